@@ -1,0 +1,202 @@
+//! Everything that happens during an attempt, gathered from whichever thread it happens on.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Usage;
+use super::clock::Clock;
+use crate::fingerprint::Fingerprint;
+use crate::outcome::Outcome;
+use crate::score::Score;
+
+/// A longer log keeps its end, where the trouble usually is.
+const LOG_LIMIT: usize = 64 * 1024;
+
+/// Whose work is under way. Only the system's counts as latency and against a cost budget.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stage {
+    #[default]
+    System,
+    Scorer,
+}
+
+/// A model call, or any other recorded call, as run records and reports keep it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Call {
+    /// Names the recording among those of its case.
+    pub(crate) key: Fingerprint,
+    /// Of the reply, so that a new reply to the same request is told apart.
+    pub(crate) reply: Fingerprint,
+    pub(crate) stage: Stage,
+    pub(crate) replayed: bool,
+    pub(crate) latency_ms: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) usage: Option<Usage>,
+    /// Shortened and free of credentials, for people to read.
+    pub(crate) request_text: String,
+    pub(crate) reply_text: String,
+}
+
+/// What an attempt leaves behind, apart from its score.
+#[derive(Debug, Default)]
+pub(crate) struct Traced {
+    pub(crate) stage: Stage,
+    pub(crate) latency: Duration,
+    pub(crate) output: Option<Box<RawValue>>,
+    pub(crate) log: String,
+    pub(crate) metrics: BTreeMap<String, f64>,
+    pub(crate) usage: Option<Usage>,
+    pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) calls: Vec<Call>,
+    /// Decides the outcome, whatever the case or scorer goes on to say.
+    pub(crate) overruled: Option<Score>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Trace {
+    timeout: Duration,
+    state: Mutex<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    traced: Traced,
+    clock: Clock,
+    ended: bool,
+    waker: Option<Waker>,
+}
+
+/// Keeps the attempt's clock stopped while it lives.
+pub(crate) struct Pause<'a>(&'a Trace);
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        self.0.state().clock.resume();
+    }
+}
+
+impl Trace {
+    pub(crate) fn new(timeout: Duration) -> Self {
+        let state =
+            State { traced: Traced::default(), clock: Clock::start(), ended: false, waker: None };
+        Self { timeout, state: Mutex::new(state) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn log(&self, line: &str) {
+        let log = &mut self.state().traced.log;
+        log.push_str(line);
+        log.push('\n');
+        if log.len() > 2 * LOG_LIMIT {
+            log.replace_range(..log.ceil_char_boundary(log.len() - LOG_LIMIT), "…");
+        }
+    }
+
+    pub(crate) fn metric(&self, name: &str, value: f64) {
+        if value.is_finite() {
+            self.state().traced.metrics.insert(name.to_owned(), value);
+        } else {
+            self.overrule(Score::unknown(format_args!("the metric `{name}` is {value}")));
+        }
+    }
+
+    pub(crate) fn spend(&self, usage: Usage) {
+        if let Some(cost) = usage.cost_usd.filter(|cost| !cost.is_finite() || *cost < 0.0) {
+            return self.overrule(Score::unknown(format_args!("the reported cost is {cost}")));
+        }
+        let traced = &mut self.state().traced;
+        usage.add_to(match traced.stage {
+            Stage::System => &mut traced.usage,
+            Stage::Scorer => &mut traced.scorer_usage,
+        });
+    }
+
+    /// Notes a call and spends its usage.
+    pub(crate) fn call(&self, call: Call) {
+        if let Some(usage) = call.usage {
+            self.spend(usage);
+        }
+        self.state().traced.calls.push(call);
+    }
+
+    /// Fixes the attempt's outcome. The first word stands.
+    pub(crate) fn overrule(&self, score: Score) {
+        self.state().traced.overruled.get_or_insert(score);
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        self.state().traced.stage
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.state().clock.elapsed()
+    }
+
+    pub(crate) fn pause(&self) -> Pause<'_> {
+        self.state().clock.pause();
+        Pause(self)
+    }
+
+    pub(crate) fn advance_to(&self, reading: Duration) {
+        self.state().clock.advance_to(reading);
+    }
+
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.elapsed() > self.timeout
+    }
+
+    /// Ends the system's stage with its output, and gives the scorer a time limit of its own.
+    /// Returns whether scoring is still worth doing.
+    pub(crate) fn begin_scoring(&self, output: Box<RawValue>) -> bool {
+        let mut state = self.state();
+        self.close_stage(&mut state);
+        state.traced.output = Some(output);
+        state.traced.stage = Stage::Scorer;
+        state.clock = Clock::start();
+        !state.ended && state.traced.overruled.is_none()
+    }
+
+    fn close_stage(&self, state: &mut State) {
+        let (elapsed, limit) = (state.clock.elapsed(), self.timeout);
+        let traced = &mut state.traced;
+        if traced.stage == Stage::System {
+            traced.latency = elapsed;
+        }
+        if elapsed > limit {
+            traced.overruled.get_or_insert_with(|| match traced.stage {
+                Stage::System => Score::ended(Outcome::Timeout, format!("no result in {limit:?}")),
+                Stage::Scorer => Score::unknown(format!("the scorer gave no verdict in {limit:?}")),
+            });
+        }
+    }
+
+    /// Ends the attempt. Its worker and the watchdog may race here; only the first gets the trace.
+    pub(crate) fn end(&self) -> Option<Traced> {
+        let mut state = self.state();
+        if std::mem::replace(&mut state.ended, true) {
+            return None;
+        }
+        self.close_stage(&mut state);
+        if let Some(waker) = state.waker.take() {
+            waker.wake();
+        }
+        Some(std::mem::take(&mut state.traced))
+    }
+
+    /// Whether the attempt has ended. If not, `waker` is woken when it does.
+    #[cfg(feature = "async")]
+    pub(crate) fn has_ended(&self, waker: &Waker) -> bool {
+        let mut state = self.state();
+        state.waker = Some(waker.clone());
+        state.ended
+    }
+}

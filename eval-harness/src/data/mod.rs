@@ -1,0 +1,79 @@
+//! Reading the rows of a golden set.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::fingerprint::Fingerprint;
+
+/// Where a set's rows are written.
+#[derive(Debug, Clone, Copy)]
+pub enum Rows {
+    /// A path from the package root.
+    File(&'static str),
+    Inline(&'static [InlineRow]),
+}
+
+/// A row written in the source.
+#[derive(Debug)]
+pub struct InlineRow {
+    pub line: u32,
+    pub value: fn() -> serde_json::Result<Value>,
+}
+
+/// The columns that a set gives a meaning.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Columns {
+    pub id: Option<&'static str>,
+    pub slice_by: &'static [&'static str],
+    pub group_by: Option<&'static str>,
+    /// The columns of a user's own row type that grade and are not input, if the usual names
+    /// (`expected`, `answer`, `target` and the like) do not tell.
+    pub expected: &'static [&'static str],
+}
+
+/// What to read.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub(crate) rows: Rows,
+    pub(crate) columns: Columns,
+    /// The root of the package that declares the set.
+    pub(crate) root: &'a Path,
+    /// The source file that declares the set, for errors in inline rows.
+    pub(crate) declared_in: &'a str,
+    /// Only the row with this id is needed, and the file is known to be sound: others may be skipped.
+    pub(crate) only: Option<&'a str>,
+}
+
+/// What the harness knows of a row, whatever its type.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RowInfo {
+    /// The last part of the case's name: unique in its set, and safe as a test name.
+    pub(crate) id: String,
+    pub(crate) line: u32,
+    pub(crate) input: Fingerprint,
+    pub(crate) grading: Fingerprint,
+    /// Boxed, since most rows of large sets have none.
+    pub(crate) labels: Option<Box<Labels>>,
+}
+
+/// What a row says about itself.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Labels {
+    pub(crate) tags: Vec<String>,
+    /// Column and value, for each column of `slice_by`.
+    pub(crate) slices: Vec<(&'static str, String)>,
+    pub(crate) group: Option<String>,
+    pub(crate) critical: bool,
+    pub(crate) source: Option<String>,
+    pub(crate) rationale: Option<String>,
+    /// Why the row is ignored; empty if it does not say.
+    pub(crate) ignore: Option<String>,
+}
+
+/// A row as reports show it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shown {
+    pub(crate) input: String,
+    pub(crate) expected: String,
+}

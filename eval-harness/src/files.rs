@@ -1,0 +1,89 @@
+//! Writing files so that a crash, a full disk or a second run leaves them whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::error::{Error, Result};
+
+/// Replaces `path` in one step with what `write` produces, creating its folder if need be.
+pub(crate) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    Draft::write(path, write)?.publish()
+}
+
+/// The next content of a file, safely on disk beside it. Dropping it leaves the file as it was.
+pub(crate) struct Draft<'a> {
+    path: &'a Path,
+    draft: std::path::PathBuf,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn write(
+        path: &'a Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self> {
+        static DRAFTS: AtomicU64 = AtomicU64::new(0);
+        let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+        let draft = path.with_file_name(format!(".{}-{number}.draft", std::process::id()));
+        let this = Self { path, draft };
+        let fill = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            let mut file = BufWriter::new(File::create(&this.draft)?);
+            write(&mut file)?;
+            file.into_inner()?.sync_all()
+        };
+        fill().map_err(|cause| Error::io("write", path, &cause))?;
+        Ok(this)
+    }
+
+    pub(crate) fn publish(self) -> Result<()> {
+        fs::rename(&self.draft, self.path).map_err(|cause| Error::io("write", self.path, &cause))
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.draft);
+    }
+}
+
+/// Waits for the lock that `path` stands for, and holds it until the file is dropped.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let take = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let file = File::options().create(true).write(true).truncate(false).open(path)?;
+        file.lock()?;
+        Ok(file)
+    };
+    take().map_err(|cause| Error::io("lock", path, &cause))
+}
+
+/// The bytes of `path`, or `None` if there is no such file.
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io("read", path, &cause)),
+    }
+}
+
+/// Refuses a stored file whose format is not the one that this release reads.
+pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
+    if found == known {
+        return Ok(());
+    }
+    let error = Error::at(
+        path.display(),
+        1,
+        format_args!("its format is version {found}, and this eval-harness reads version {known}"),
+    );
+    Err(error.help(if found > known {
+        "a newer release wrote it: run `cargo update eval-harness`"
+    } else {
+        "no release wrote that version: restore the file"
+    }))
+}

@@ -1,0 +1,68 @@
+//! Short digests that tell whether content changed.
+
+use std::fmt::{self, Display, Write};
+
+use serde::de::{self, Deserializer};
+use serde::{Deserialize, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+use xxhash_rust::xxh64::xxh64;
+
+/// An XXH64 digest, stored as 16 hexadecimal digits. It detects edits, not forgery.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Fingerprint(pub(crate) u64);
+
+impl Fingerprint {
+    pub(crate) fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self::default().then(bytes)
+    }
+
+    /// The fingerprint of everything so far, followed by `bytes` as a part of their own.
+    pub(crate) fn then(self, bytes: impl AsRef<[u8]>) -> Self {
+        Self(xxh64(bytes.as_ref(), self.0))
+    }
+
+    pub(crate) fn then_fingerprint(self, other: Self) -> Self {
+        self.then(other.0.to_le_bytes())
+    }
+}
+
+impl Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl Serialize for Fingerprint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.to_string())
+    }
+}
+
+impl<'de> Deserialize<'de> for Fingerprint {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Digits;
+        impl de::Visitor<'_> for Digits {
+            type Value = Fingerprint;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a fingerprint of 16 hexadecimal digits")
+            }
+
+            fn visit_str<E: de::Error>(self, digits: &str) -> Result<Fingerprint, E> {
+                match u64::from_str_radix(digits, 16) {
+                    Ok(number) if digits.len() == 16 => Ok(Fingerprint(number)),
+                    _ => Err(E::invalid_value(de::Unexpected::Str(digits), &self)),
+                }
+            }
+        }
+        deserializer.deserialize_str(Digits)
+    }
+}
+
+/// SHA-256 as `sha256sum` prints it, for evidence that others can check.
+pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().fold(String::new(), |mut digits, byte| {
+        let _ = write!(digits, "{byte:02x}");
+        digits
+    })
+}

@@ -1,0 +1,22 @@
+//! Evals for AI features, run by `cargo test` and gated against a committed baseline.
+
+// What every stage shares.
+mod error;
+mod files;
+mod fingerprint;
+mod outcome;
+mod text;
+
+// What users' code touches.
+mod attempt;
+
+mod score;
+
+mod data;
+
+// The stages of a run, in order.
+mod registry;
+
+pub use attempt::{Attempt, Usage};
+
+pub use score::{IntoScore, Score, Unknown};
