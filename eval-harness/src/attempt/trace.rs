@@ -49,6 +49,8 @@ pub(crate) struct Traced {
     pub(crate) stage: Stage,
     pub(crate) latency: Duration,
     pub(crate) output: Option<Box<RawValue>>,
+    /// Whether the output was sound enough to reach the scorer.
+    pub(crate) scorable: bool,
     pub(crate) log: String,
     pub(crate) metrics: BTreeMap<String, f64>,
     pub(crate) usage: Option<Usage>,
@@ -162,7 +164,8 @@ impl Trace {
         state.traced.output = Some(output);
         state.traced.stage = Stage::Scorer;
         state.clock = Clock::start();
-        !state.ended && state.traced.overruled.is_none()
+        state.traced.scorable = !state.ended && state.traced.overruled.is_none();
+        state.traced.scorable
     }
 
     fn close_stage(&self, state: &mut State) {
