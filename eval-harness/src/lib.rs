@@ -9,6 +9,7 @@ mod text;
 
 // What users' code touches.
 mod attempt;
+mod calls;
 
 mod score;
 
@@ -18,5 +19,6 @@ mod data;
 mod registry;
 
 pub use attempt::{Attempt, Usage};
+pub use calls::{Fixture, Price};
 
 pub use score::{IntoScore, Score, Unknown};

@@ -34,6 +34,6 @@ impl Clock {
 
     /// Moves the clock forward to `reading`, unless it is past that already.
     pub(crate) fn advance_to(&mut self, reading: Duration) {
-        self.banked += reading.saturating_sub(self.elapsed());
+        self.banked = self.banked.saturating_add(reading.saturating_sub(self.elapsed()));
     }
 }

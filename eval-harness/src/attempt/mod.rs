@@ -1,6 +1,7 @@
 //! One try of one case, as users' code sees it.
 
 mod clock;
+mod open;
 mod panic;
 #[cfg(feature = "async")]
 pub(crate) mod runtime;
@@ -12,8 +13,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use panic::{catch_panic, keep_panics_tidy};
-pub(crate) use trace::{Call, Stage, Trace, Traced};
+pub(crate) use trace::{Call, Origin, Stage, Trace, Traced};
 pub use usage::Usage;
+
+use crate::calls::{self, Calls, Session};
 
 /// What all the attempts of a run share.
 #[derive(Default)]
@@ -21,6 +24,7 @@ pub(crate) struct Context {
     pub(crate) variant: Option<String>,
     /// Whether log lines are printed as they are written (`--no-capture`).
     pub(crate) echo_log: bool,
+    pub(crate) calls: Calls,
 }
 
 /// Which try of which case an attempt is.
@@ -42,11 +46,13 @@ struct Shared {
     identity: Identity,
     context: Arc<Context>,
     trace: Trace,
+    session: Session,
 }
 
 impl Attempt {
     pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
-        Self(Arc::new(Shared { identity, context, trace: Trace::new(timeout) }))
+        let session = Session::new(&context.calls);
+        Self(Arc::new(Shared { identity, context, trace: Trace::new(timeout), session }))
     }
 
     pub(crate) fn identity(&self) -> &Identity {
@@ -61,6 +67,10 @@ impl Attempt {
         &self.0.trace
     }
 
+    pub(crate) fn session(&self) -> &Session {
+        &self.0.session
+    }
+
     /// Which try this is, from 0. Confirmation attempts follow the declared ones.
     pub fn index(&self) -> usize {
         self.identity().index as usize
@@ -73,7 +83,8 @@ impl Attempt {
 
     /// Adds a line to the attempt's log, which is shown when the case needs a look.
     pub fn log(&self, line: impl Display) {
-        let line = line.to_string();
+        let mut line = line.to_string();
+        self.scrub(&mut line);
         if self.context().echo_log {
             use std::io::Write;
             let case = &self.identity().case;
@@ -87,9 +98,12 @@ impl Attempt {
         self.trace().metric(name, value);
     }
 
-    /// Adds tokens or cost that were spent outside the attempt's endpoint.
+    /// Adds tokens or cost that were spent outside the attempt's endpoint. Within the closure of
+    /// [`recorded`](Self::recorded), they are recorded and replayed with its value.
     pub fn usage(&self, usage: Usage) {
-        self.trace().spend(usage);
+        if !calls::add_to_closure(usage) {
+            self.trace().spend(usage);
+        }
     }
 }
 

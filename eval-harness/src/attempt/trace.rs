@@ -1,15 +1,16 @@
 //! Everything that happens during an attempt, gathered from whichever thread it happens on.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Usage;
 use super::clock::Clock;
+use super::open::{CutOff, OpenCalls};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::score::Score;
@@ -26,6 +27,25 @@ pub(crate) enum Stage {
     Scorer,
 }
 
+/// What a [`Call`] stands for.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Origin {
+    /// A request through the endpoint, or a recorded closure.
+    #[default]
+    Model,
+    /// A value such as the time, recorded once.
+    Pinned,
+    /// All the calls that built a fixture. Only the attempt that had it built lists their keys.
+    Fixture { name: String, keys: Vec<Fingerprint> },
+}
+
+impl Origin {
+    pub(crate) fn is_model(&self) -> bool {
+        matches!(self, Self::Model)
+    }
+}
+
 /// A model call, or any other recorded call, as run records and reports keep it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Call {
@@ -34,6 +54,8 @@ pub(crate) struct Call {
     /// Of the reply, so that a new reply to the same request is told apart.
     pub(crate) reply: Fingerprint,
     pub(crate) stage: Stage,
+    #[serde(default, skip_serializing_if = "Origin::is_model")]
+    pub(crate) origin: Origin,
     pub(crate) replayed: bool,
     pub(crate) latency_ms: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,16 +82,18 @@ pub(crate) struct Traced {
     pub(crate) overruled: Option<Score>,
 }
 
-#[derive(Debug)]
 pub(crate) struct Trace {
     timeout: Duration,
     state: Mutex<State>,
+    call_closed: Condvar,
 }
 
-#[derive(Debug)]
 struct State {
     traced: Traced,
     clock: Clock,
+    open: OpenCalls,
+    /// Calls that failed, until a retry clears them.
+    faults: Vec<(Fingerprint, String)>,
     ended: bool,
     waker: Option<Waker>,
 }
@@ -85,9 +109,19 @@ impl Drop for Pause<'_> {
 
 impl Trace {
     pub(crate) fn new(timeout: Duration) -> Self {
-        let state =
-            State { traced: Traced::default(), clock: Clock::start(), ended: false, waker: None };
-        Self { timeout, state: Mutex::new(state) }
+        let state = State {
+            traced: Traced::default(),
+            clock: Clock::start(),
+            open: OpenCalls::default(),
+            faults: Vec::new(),
+            ended: false,
+            waker: None,
+        };
+        Self { timeout, state: Mutex::new(state), call_closed: Condvar::new() }
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        self.timeout
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -122,12 +156,49 @@ impl Trace {
         });
     }
 
-    /// Notes a call and spends its usage.
+    /// Notes a call, which clears any earlier fault of it, and spends its usage.
     pub(crate) fn call(&self, call: Call) {
         if let Some(usage) = call.usage {
             self.spend(usage);
         }
-        self.state().traced.calls.push(call);
+        let mut state = self.state();
+        state.faults.retain(|(key, _)| *key != call.key);
+        state.traced.calls.push(call);
+    }
+
+    /// Makes the attempt `unknown`, unless the call `key` succeeds before the stage ends.
+    pub(crate) fn fault(&self, key: Fingerprint, reason: String) {
+        self.state().faults.push((key, reason));
+    }
+
+    /// How often the call `key` has failed since it last succeeded.
+    pub(crate) fn faults_of(&self, key: Fingerprint) -> usize {
+        self.state().faults.iter().filter(|fault| fault.0 == key).count()
+    }
+
+    /// Stops the clock, and holds back the end of the stage, until `close_call`. If time runs out
+    /// first, `cut_off` is called.
+    pub(crate) fn open_call(&self, key: Fingerprint, cut_off: CutOff) {
+        let mut state = self.state();
+        state.clock.pause();
+        state.open.insert(key, cut_off);
+    }
+
+    /// Says when the attempt is overdue if the call is still open. One that waits has no deadline.
+    pub(crate) fn set_deadline(&self, key: Fingerprint, deadline: Option<Instant>) {
+        self.state().open.set_deadline(key, deadline);
+    }
+
+    /// Takes the right to say how an open call ended, unless it was cut off already.
+    pub(crate) fn claim_call(&self, key: Fingerprint) -> Option<CutOff> {
+        self.state().open.claim(key)
+    }
+
+    pub(crate) fn close_call(&self, key: Fingerprint) {
+        let mut state = self.state();
+        state.open.remove(key);
+        state.clock.resume();
+        self.call_closed.notify_all();
     }
 
     /// Fixes the attempt's outcome. The first word stands.
@@ -153,13 +224,43 @@ impl Trace {
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
-        self.elapsed() > self.timeout
+        self.overdue(&mut self.state())
+    }
+
+    fn overdue(&self, state: &mut State) -> bool {
+        if let Some(excess) = state.open.past_deadline() {
+            state.clock.advance_to(self.timeout.saturating_add(excess));
+        }
+        state.clock.elapsed() > self.timeout
+    }
+
+    /// Waits for the open calls, such as a stream whose reader left early, so that each is recorded
+    /// as a reply or as a timeout.
+    fn settle(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state();
+        while !state.open.is_empty() {
+            if self.overdue(&mut state) {
+                let cut_offs = state.open.claim_all();
+                if !cut_offs.is_empty() {
+                    drop(state);
+                    for (key, cut_off) in cut_offs {
+                        cut_off();
+                        self.close_call(key);
+                    }
+                    state = self.state();
+                    continue;
+                }
+            }
+            let woken = self.call_closed.wait_timeout(state, Duration::from_millis(10));
+            state = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+        state
     }
 
     /// Ends the system's stage with its output, and gives the scorer a time limit of its own.
     /// Returns whether scoring is still worth doing.
     pub(crate) fn begin_scoring(&self, output: Box<RawValue>) -> bool {
-        let mut state = self.state();
+        let mut state = self.settle();
         self.close_stage(&mut state);
         state.traced.output = Some(output);
         state.traced.stage = Stage::Scorer;
@@ -174,6 +275,9 @@ impl Trace {
         if traced.stage == Stage::System {
             traced.latency = elapsed;
         }
+        if let Some((_, reason)) = state.faults.first() {
+            traced.overruled.get_or_insert_with(|| Score::unknown(reason));
+        }
         if elapsed > limit {
             traced.overruled.get_or_insert_with(|| match traced.stage {
                 Stage::System => Score::ended(Outcome::Timeout, format!("no result in {limit:?}")),
@@ -184,7 +288,7 @@ impl Trace {
 
     /// Ends the attempt. Its worker and the watchdog may race here; only the first gets the trace.
     pub(crate) fn end(&self) -> Option<Traced> {
-        let mut state = self.state();
+        let mut state = self.settle();
         if std::mem::replace(&mut state.ended, true) {
             return None;
         }
@@ -193,6 +297,10 @@ impl Trace {
             waker.wake();
         }
         Some(std::mem::take(&mut state.traced))
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.state().ended
     }
 
     /// Whether the attempt has ended. If not, `waker` is woken when it does.

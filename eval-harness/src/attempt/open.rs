@@ -1,0 +1,54 @@
+//! The live calls that an attempt is waiting for.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use crate::fingerprint::Fingerprint;
+
+/// Records that a call was still open when its attempt ran out of time.
+pub(crate) type CutOff = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+pub(super) struct OpenCalls(BTreeMap<Fingerprint, Open>);
+
+struct Open {
+    deadline: Option<Instant>,
+    /// Gone once somebody has claimed the call.
+    cut_off: Option<CutOff>,
+}
+
+impl OpenCalls {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn insert(&mut self, key: Fingerprint, cut_off: CutOff) {
+        self.0.insert(key, Open { deadline: None, cut_off: Some(cut_off) });
+    }
+
+    pub(super) fn remove(&mut self, key: Fingerprint) {
+        self.0.remove(&key);
+    }
+
+    pub(super) fn set_deadline(&mut self, key: Fingerprint, deadline: Option<Instant>) {
+        if let Some(open) = self.0.get_mut(&key) {
+            open.deadline = deadline;
+        }
+    }
+
+    /// By how much a call has outlived its deadline, if any has.
+    pub(super) fn past_deadline(&self) -> Option<Duration> {
+        let first = self.0.values().filter_map(|open| open.deadline).min()?;
+        Some(first.elapsed()).filter(|excess| !excess.is_zero())
+    }
+
+    pub(super) fn claim(&mut self, key: Fingerprint) -> Option<CutOff> {
+        let open = self.0.get_mut(&key)?;
+        open.deadline = None;
+        open.cut_off.take()
+    }
+
+    pub(super) fn claim_all(&mut self) -> Vec<(Fingerprint, CutOff)> {
+        self.0.iter_mut().filter_map(|(key, open)| Some((*key, open.cut_off.take()?))).collect()
+    }
+}

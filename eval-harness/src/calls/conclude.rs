@@ -1,0 +1,107 @@
+//! The end of an attempt: closing its endpoints, scrubbing what it leaves, and asking again.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use serde_json::value::RawValue;
+
+use super::locked;
+use crate::attempt::{Attempt, Stage, Traced};
+use crate::outcome::Outcome;
+use crate::score::Score;
+
+/// Requests that came to the endpoint of an attempt that was over. Nothing tells who sent one, so
+/// every attempt that was running then is in doubt.
+#[derive(Default)]
+pub(super) struct Strays {
+    count: AtomicUsize,
+    last_owner: Mutex<String>,
+}
+
+impl Strays {
+    pub(super) fn count(&self) -> usize {
+        self.count.load(Ordering::SeqCst)
+    }
+
+    /// Returns the reason that the attempts in doubt will give.
+    pub(super) fn add(&self, owner: &str) -> String {
+        owner.clone_into(&mut locked(&self.last_owner));
+        self.count.fetch_add(1, Ordering::SeqCst);
+        self.reason()
+    }
+
+    fn reason(&self) -> String {
+        format!(
+            "a request came to the endpoint of `{}` after that had ended\n\
+             a client is kept beyond its attempt: give each attempt's `endpoint` to its own client",
+            locked(&self.last_owner)
+        )
+    }
+}
+
+impl Attempt {
+    /// Call this with what `Trace::end` gave and the score, if there is one, before either is kept.
+    pub(crate) fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
+        let strays = &self.calls().strays;
+        if strays.count() != self.session().strays_before {
+            traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));
+        }
+        #[cfg(feature = "endpoint")]
+        super::endpoint::close(self, traced.overruled.is_some());
+        if !self.has_called() {
+            return;
+        }
+        self.scrub(&mut traced.log);
+        if let Some(output) = &mut traced.output {
+            let mut json = output.get().to_owned();
+            self.scrub(&mut json);
+            // Only a secret that is a bare number could leave this unreadable.
+            *output = RawValue::from_string(json).unwrap_or_default();
+        }
+        for score in score.into_iter().chain(&mut traced.overruled) {
+            let parts = score.parts.iter_mut().map(|part| &mut part.reason);
+            let texts = parts.chain([&mut score.reason]).chain(&mut score.output);
+            texts.chain(&mut score.expected).for_each(|text| self.scrub(text));
+        }
+    }
+
+    fn has_called(&self) -> bool {
+        let state = self.session().state();
+        #[cfg(feature = "endpoint")]
+        if !state.endpoints.is_empty() {
+            return true;
+        }
+        !state.first_free.is_empty()
+    }
+
+    /// Takes out credentials, which a client's error may quote with the URL, and puts each upstream
+    /// in place of its endpoint, whose address differs from run to run.
+    pub(crate) fn scrub(&self, text: &mut String) {
+        let state = self.session().state();
+        #[cfg(feature = "endpoint")]
+        state.endpoints.iter().for_each(|endpoint| endpoint.unmask(text));
+        state.secrets.redact(text);
+    }
+
+    /// Under `--live`, the attempt to run in place of this one if that ended `unknown` on nothing
+    /// but old replies. It asks anew for the scorer's replies, or if there are none, the system's.
+    pub(crate) fn asking_again(&self, traced: &Traced, outcome: Outcome) -> Option<Self> {
+        let is_ours = traced.overruled.is_some();
+        if outcome != Outcome::Unknown || is_ours || !self.calls().live {
+            return None;
+        }
+        if !self.session().state().ask_again.is_empty() {
+            return None;
+        }
+        let calls = || traced.calls.iter().filter(|call| call.origin.is_model());
+        let by_scorer = calls().any(|call| call.stage == Stage::Scorer);
+        let suspects = || calls().filter(|call| !by_scorer || call.stage == Stage::Scorer);
+        if suspects().next().is_none() || suspects().any(|call| !call.replayed) {
+            return None;
+        }
+        let context = Arc::clone(self.context());
+        let again = Self::new(self.identity().clone(), self.trace().timeout(), context);
+        again.session().state().ask_again = suspects().map(|call| call.key).collect();
+        Some(again)
+    }
+}

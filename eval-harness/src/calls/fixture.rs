@@ -1,0 +1,192 @@
+//! Something expensive that many cases need, built once for a run.
+
+use std::ffi::OsStr;
+use std::fmt::{self, Debug};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::attempt::{Attempt, Call, Identity, Origin, catch_panic};
+use crate::fingerprint::Fingerprint;
+use crate::outcome::Outcome;
+use crate::score::{Score, Unknown, describe_error};
+use crate::{files, text};
+
+/// Something expensive, such as a vector index, that is built when a case first asks for it and
+/// then shared by all.
+///
+/// It is built on its own thread with its own [`Attempt`], and so has its own endpoint, recordings
+/// and timeout. Its time and cost are no case's. If it cannot be built, every attempt that asks for
+/// it is `unknown`. Its endpoint closes once it is built: later calls go through the case's own.
+///
+/// ```
+/// use std::time::Duration;
+/// use eval_harness::{Attempt, Fixture, Unknown};
+/// # fn embed(text: &str) -> std::io::Result<Vec<f32>> { Ok(vec![0.5]) }
+///
+/// static INDEX: Fixture<Vec<f32>> = Fixture::new("index").timeout(Duration::from_secs(900));
+///
+/// fn dimensions(attempt: &Attempt) -> Result<usize, Unknown> {
+///     let index = INDEX.get(attempt, |setup| setup.recorded("manual", || embed("manual")))?;
+///     Ok(index.len())
+/// }
+/// ```
+pub struct Fixture<T> {
+    name: &'static str,
+    timeout: Duration,
+    built: OnceLock<Result<Built<T>, String>>,
+}
+
+struct Built<T> {
+    value: T,
+    /// One for this fixture and one for each that it used, if they made any calls.
+    calls: Vec<Call>,
+}
+
+type Build<T> = Box<dyn FnOnce(&Attempt) -> Result<T, Score> + Send>;
+
+impl<T: Send + Sync + 'static> Fixture<T> {
+    /// A fixture whose recordings are kept under `name`.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, timeout: Duration::from_secs(600), built: OnceLock::new() }
+    }
+
+    /// How long building may take. Default: ten minutes.
+    #[must_use]
+    pub const fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// The value, which `build` makes if no attempt has asked for it yet.
+    ///
+    /// # Errors
+    ///
+    /// If `build` fails, panics, runs out of time or lacks a recording.
+    pub fn get<E: Debug>(
+        &self,
+        attempt: &Attempt,
+        build: impl FnOnce(&Attempt) -> Result<T, E> + Send + 'static,
+    ) -> Result<&T, Unknown> {
+        let build = |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown));
+        self.share(attempt, Box::new(build))
+    }
+
+    /// Like [`get`](Self::get), for an async `build`.
+    ///
+    /// # Errors
+    ///
+    /// As for `get`.
+    #[cfg(feature = "async")]
+    pub async fn get_async<E: Debug>(
+        &'static self,
+        attempt: &Attempt,
+        build: impl AsyncFnOnce(&Attempt) -> Result<T, E> + Send + 'static,
+    ) -> Result<&'static T, Unknown> {
+        use crate::attempt::runtime::{RUNTIME, block_on};
+        let build = |setup: &Attempt| block_on(setup, build(setup));
+        if self.built.get().is_some() {
+            return self.get(attempt, build);
+        }
+        let waiter = attempt.clone();
+        let waited = RUNTIME.spawn_blocking(move || self.get(&waiter, build)).await;
+        waited.unwrap_or_else(|cause| Err(attempt.unresolved(cause)))
+    }
+
+    fn share(&self, attempt: &Attempt, build: Build<T>) -> Result<&T, Unknown> {
+        let name = self.name;
+        if *attempt.identity().case == case_name(name) {
+            return Err(attempt.unresolved("it asks for itself while it is being built"));
+        }
+        let mut is_builder = false;
+        let pause = attempt.trace().pause();
+        let built = self.built.get_or_init(|| {
+            is_builder = true;
+            let (value, mut calls) = self.build(attempt, build)?;
+            let own = summary(name, &calls);
+            calls.retain(|call| matches!(call.origin, Origin::Fixture { .. }));
+            calls.extend(own);
+            Ok(Built { value, calls })
+        });
+        drop(pause);
+        let Built { value, calls } = built.as_ref().map_err(|reason| {
+            attempt.unresolved(format_args!("the fixture `{name}` could not be built: {reason}"))
+        })?;
+        for call in calls {
+            if attempt.session().state().taken.insert(call.key) {
+                let mut call = Call { stage: attempt.trace().stage(), ..call.clone() };
+                if let (Origin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
+                    *keys = Vec::new();
+                }
+                attempt.trace().call(call);
+            }
+        }
+        Ok(value)
+    }
+
+    fn build(&self, asker: &Attempt, build: Build<T>) -> Result<(T, Vec<Call>), String> {
+        let (case, calls) = (case_name(self.name), asker.calls());
+        // Of the processes that share a run, the first records and the others replay.
+        let lock_file = calls.shared.as_ref().map(|at| at.join(text::file_stem(&case) + ".lock"));
+        let _lock = lock_file.map(|at| files::lock(&at)).transpose().map_err(|e| calls.fail(e))?;
+        let identity = Identity { case: case.into(), moved_from: None, index: 0 };
+        let setup = Attempt::new(identity, self.timeout, Arc::clone(asker.context()));
+        let (sender, receiver) = mpsc::channel();
+        let builder = setup.clone();
+        std::thread::Builder::new()
+            .name(format!("fixture {}", text::one_line(self.name)))
+            .stack_size(8 << 20)
+            .spawn(move || sender.send(catch_panic(|| build(&builder))).is_ok())
+            .map_err(|cause| format!("no thread for it: {cause}"))?;
+        let result = loop {
+            match receiver.recv_timeout(Duration::from_millis(20)) {
+                Ok(result) => break result.unwrap_or_else(|panic| Err(Score::unknown(panic))),
+                Err(RecvTimeoutError::Timeout) if !setup.trace().is_overdue() => {}
+                Err(_) => break Err(Score::unknown("it gave no result")),
+            }
+        };
+        let mut traced = setup.trace().end().unwrap_or_default();
+        setup.conclude(&mut traced, None);
+        traced.log.lines().for_each(|line| asker.trace().log(line));
+        match traced.overruled.map_or(result, Err) {
+            Ok(value) => Ok((value, traced.calls)),
+            Err(Score { mut reason, .. }) => {
+                setup.scrub(&mut reason);
+                Err(reason)
+            }
+        }
+    }
+}
+
+impl<T> Debug for Fixture<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fixture").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// One call in place of thousands, which changes whenever any of them does.
+fn summary(name: &str, calls: &[Call]) -> Option<Call> {
+    let mut replies: Vec<_> = calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
+    replies.sort();
+    Some(Call {
+        key: Fingerprint::of(case_name(name)),
+        reply: replies.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint),
+        stage: calls.first()?.stage,
+        origin: Origin::Fixture { name: name.into(), keys: calls.iter().map(|call| call.key).collect() },
+        replayed: calls.iter().all(|call| call.replayed),
+        latency_ms: 0.0,
+        usage: None,
+        request_text: format!("the fixture `{name}`"),
+        reply_text: format!("built from {}", text::count(calls.len(), "recorded call")),
+    })
+}
+
+/// The name under which a fixture's recordings are kept. No case has it, since no path has a space.
+pub(super) fn case_name(fixture: &str) -> String {
+    // At the end, because a long name loses its start.
+    format!("{fixture} (shared fixture)")
+}
+
+pub(super) fn is_fixture_folder(name: &OsStr) -> bool {
+    name.to_string_lossy().contains("shared-fixture_")
+}

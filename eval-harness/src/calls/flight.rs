@@ -1,0 +1,229 @@
+//! A live call, from waiting for its turn to being recorded.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::limits::{Admission, Queue, Seat};
+use super::locked;
+use super::price::Bill;
+use super::recording::{Recording, Reply, VERSION};
+use super::session::Asked;
+use super::timeline::millis;
+use crate::attempt::{Attempt, Stage, Usage};
+use crate::score::Unknown;
+
+/// A call that is open. Dropping it is a fault, since a replay would have nothing to give.
+pub(super) struct Flight {
+    shared: Arc<Shared>,
+    /// Once set, the key may be that of a retry.
+    finished: AtomicBool,
+}
+
+struct Shared {
+    attempt: Attempt,
+    asked: Asked,
+    /// The attempt's clock when the call was asked for.
+    start: Duration,
+    /// The try that is under way.
+    sent: Mutex<Option<(Instant, Option<Seat>)>>,
+}
+
+/// A reply, and what was read from it.
+pub(super) struct Answered {
+    pub(super) reply: Reply,
+    pub(super) answer: String,
+    pub(super) truncated: bool,
+    pub(super) usage: Option<Bill>,
+    /// Why its cost cannot be known, if it may have one.
+    pub(super) uncounted: Option<String>,
+}
+
+impl From<Reply> for Answered {
+    fn from(reply: Reply) -> Self {
+        Self { reply, answer: String::new(), truncated: false, usage: None, uncounted: None }
+    }
+}
+
+impl Flight {
+    pub(super) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
+        let key = asked.key;
+        attempt.session().state().timeline.open(key, start);
+        let shared = Arc::new(Shared { attempt: attempt.clone(), asked, start, sent: Mutex::default() });
+        let for_watchdog = Arc::clone(&shared);
+        attempt.trace().open_call(key, Box::new(move || for_watchdog.time_out()));
+        Self { shared, finished: AtomicBool::new(false) }
+    }
+
+    pub(super) fn attempt(&self) -> &Attempt {
+        &self.shared.attempt
+    }
+
+    /// How often this very call has failed already.
+    pub(super) fn earlier_faults(&self) -> usize {
+        self.attempt().trace().faults_of(self.shared.asked.key)
+    }
+
+    /// How long a try may take before the attempt is overdue.
+    pub(super) fn time_left(&self) -> Duration {
+        self.attempt().trace().timeout().saturating_sub(self.shared.start)
+    }
+
+    /// Starts a try at once, outside the caps.
+    pub(super) fn start(&self, seat: Option<Seat>) {
+        let now = Instant::now();
+        *locked(&self.shared.sent) = Some((now, seat));
+        self.attempt().trace().set_deadline(self.shared.asked.key, now.checked_add(self.time_left()));
+    }
+
+    /// Ends a try that failed. Its time is the provider's, not the case's.
+    pub(super) fn rest(&self) {
+        self.attempt().trace().set_deadline(self.shared.asked.key, None);
+        *locked(&self.shared.sent) = None;
+    }
+
+    /// Starts a try, or says how long to wait before asking again.
+    fn try_start(&self, queue: Queue) -> Result<Option<Duration>, Unknown> {
+        let (attempt, calls) = (self.attempt(), self.attempt().calls());
+        if attempt.trace().is_over() || attempt.trace().is_overdue() {
+            return Err(self.time_out());
+        }
+        match calls.limits.admit(queue) {
+            Ok(Admission::Go(seat)) => {
+                self.start(Some(seat));
+                Ok(None)
+            }
+            Ok(Admission::Wait(wait)) => Ok(Some(wait)),
+            Ok(Admission::Stopped(why)) => Err(self.refuse(&format!("live calls have stopped: {why}"))),
+            Err(error) => Err(self.refuse(&calls.fail(error))),
+        }
+    }
+
+    pub(super) fn wait_for_turn(&self, queue: Queue) -> Result<(), Unknown> {
+        while let Some(wait) = self.try_start(queue)? {
+            std::thread::sleep(wait);
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "async")]
+    pub(super) async fn await_turn(&self, queue: Queue) -> Result<(), Unknown> {
+        while let Some(wait) = self.try_start(queue)? {
+            tokio::time::sleep(wait).await;
+        }
+        Ok(())
+    }
+
+    /// Records the reply, which the caller may then use.
+    pub(super) fn land(&self, answered: Answered) -> Result<(), Unknown> {
+        self.finish(|shared| shared.record(answered))
+            .unwrap_or_else(|| Err(Unknown::new("the reply came after the attempt had timed out")))
+    }
+
+    /// Records nothing. The attempt is `unknown` unless the same request succeeds later.
+    pub(super) fn fail(&self, reason: &str) -> Unknown {
+        let mut reason = reason.to_owned();
+        self.attempt().session().state().secrets.redact_error(&mut reason);
+        let Asked { key, series, place, .. } = self.shared.asked;
+        // Held until the call is closed, so that a retry finds its key free in the trace too.
+        let state = self.finish(|shared| {
+            shared.attempt.trace().fault(key, reason.clone());
+            *locked(&shared.sent) = None;
+            self.attempt().session().state()
+        });
+        if let Some(mut state) = state {
+            state.timeline.close(key, self.shared.start);
+            // A retry takes this call's place, since a replay succeeds at the first try.
+            state.taken.remove(&key);
+            state.first_free.entry(series).and_modify(|first| *first = place.occurrence.min(*first));
+        }
+        Unknown(reason)
+    }
+
+    /// Fails, and counts towards stopping the run, as does whatever `usage` the failure cost.
+    pub(super) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
+        let (attempt, unknown) = (self.attempt(), self.fail(reason));
+        let cost = usage.and_then(|usage| usage.cost_usd).unwrap_or(0.0);
+        if let Err(error) = attempt.calls().limits.give_up(&attempt.identity().case, &unknown.0, cost) {
+            attempt.calls().fail(error);
+        }
+        unknown
+    }
+
+    /// Fails for good.
+    pub(super) fn refuse(&self, reason: &str) -> Unknown {
+        self.attempt().unresolved(self.fail(reason).0)
+    }
+
+    pub(super) fn time_out(&self) -> Unknown {
+        self.finish(Shared::time_out);
+        Unknown::new("no reply came before the attempt's time ran out")
+    }
+
+    /// Runs `ending` and closes the call, unless it has ended already.
+    fn finish<T>(&self, ending: impl FnOnce(&Shared) -> T) -> Option<T> {
+        let (trace, key) = (self.attempt().trace(), self.shared.asked.key);
+        if self.finished.swap(true, Ordering::SeqCst) {
+            return None;
+        }
+        drop(trace.claim_call(key)?);
+        let result = ending(&self.shared);
+        trace.close_call(key);
+        Some(result)
+    }
+}
+
+impl Drop for Flight {
+    fn drop(&mut self) {
+        self.fail(if std::thread::panicking() {
+            "a recorded call panicked, so there is no reply to record"
+        } else {
+            "the application gave up on a call before its reply came, so there is none to record\n\
+             if its client has a timeout, raise it: a live call may have to wait for its turn"
+        });
+    }
+}
+
+impl Shared {
+    fn time_out(&self) {
+        let (trace, limit) = (self.attempt.trace(), self.attempt.trace().timeout());
+        // A scorer that runs out of time has given no verdict, so there is nothing to replay.
+        if self.asked.place.stage == Stage::System {
+            let _ = self.record(Reply::Timeout { limit_ms: millis(limit) }.into());
+        }
+        *locked(&self.sent) = None;
+        trace.advance_to(limit.saturating_add(Duration::from_millis(1)));
+    }
+
+    fn record(&self, answered: Answered) -> Result<(), Unknown> {
+        let Self { attempt, asked, .. } = self;
+        let calls = attempt.calls();
+        // The seat is held until the cost is known, so that the next call sees it.
+        let sent = locked(&self.sent).take();
+        let latency = sent.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
+        let Answered { reply, answer, truncated, usage, uncounted } = answered;
+        let recording = Recording {
+            version: VERSION,
+            place: asked.place,
+            request: asked.request.clone(),
+            answer,
+            truncated,
+            reply,
+            usage,
+            latency_ms: millis(latency),
+            overlap: attempt.session().state().timeline.close(asked.key, self.start),
+        };
+        let cost = recording.usage.as_ref().and_then(|bill| calls.prices.usage(bill).cost_usd);
+        if let (None, Some(_), Some(why)) = (cost, calls.limits.max_cost, uncounted) {
+            calls.limits.stop(&why);
+        }
+        calls
+            .store
+            .write(&attempt.identity().case, asked.key, &recording)
+            .and_then(|()| calls.limits.charge(cost.unwrap_or(0.0)))
+            .map_err(|error| attempt.unresolved(calls.fail(error)))?;
+        attempt.note(asked.key, asked, &recording, false);
+        attempt.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));
+        Ok(())
+    }
+}

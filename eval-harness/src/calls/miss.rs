@@ -1,0 +1,183 @@
+//! Saying how a request with no recording differs from the nearest one that has.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::recording::{Place, Recording};
+use super::session::Asked;
+use crate::attempt::Attempt;
+use crate::error::Result;
+use crate::text;
+
+pub(super) const WAY_OUT: &str = "to make the call and record it, run with --live";
+
+const DIFFERENCES_SHOWN: usize = 4;
+/// Bytes of unchanged text on each side of a change.
+const CONTEXT: usize = 24;
+
+struct Difference {
+    pointer: String,
+    recorded: Excerpt,
+    now: Excerpt,
+}
+
+/// The words of a value that changed, and those around them.
+#[derive(Default)]
+struct Excerpt {
+    changed: String,
+    shown: String,
+    is_whole: bool,
+}
+
+pub(super) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
+    let mut message = format!("no recording of {}", subject(&asked.request));
+    match nearest(attempt, asked)? {
+        None => message.push_str(", and none like it in this case"),
+        Some((place, differences)) if differences.is_empty() => {
+            let _ = match asked.place {
+                Place { attempt, .. } if attempt != place.attempt => {
+                    write!(message, " for attempt {attempt}: each attempt has its own")
+                }
+                Place { occurrence, .. } => {
+                    write!(message, " for time {} that it is sent: each has its own", occurrence + 1)
+                }
+            };
+        }
+        Some((_, differences)) => {
+            message.push_str("; the nearest one differs");
+            for Difference { pointer, recorded, now } in differences.iter().take(DIFFERENCES_SHOWN) {
+                let (pointer, recorded, now) = (text::one_line(pointer), &recorded.shown, &now.shown);
+                let _ = write!(message, "\nat {pointer}\n  recorded: {recorded}\n  now:      {now}");
+            }
+            if let Some(more @ 1..) = differences.len().checked_sub(DIFFERENCES_SHOWN) {
+                let _ = write!(message, "\nand in {}", text::count(more, "more place"));
+            }
+            let hints: BTreeSet<_> = differences.iter().filter_map(hint).collect();
+            hints.iter().take(DIFFERENCES_SHOWN).for_each(|hint| _ = write!(message, "\n{hint}"));
+        }
+    }
+    Ok(format!("{message}\n{WAY_OUT}"))
+}
+
+fn subject(request: &Value) -> String {
+    match (request["method"].as_str(), request["url"].as_str(), request["pinned"].as_str()) {
+        (Some(method), Some(url), _) => format!("{method} {url}"),
+        (_, _, Some(name)) => format!("the pinned value `{name}`"),
+        _ => "this call".to_owned(),
+    }
+}
+
+fn nearest(attempt: &Attempt, asked: &Asked) -> Result<Option<(Place, Vec<Difference>)>> {
+    let calls = attempt.calls();
+    let mut entries = calls.store.entries(attempt.identity())?;
+    // Other attempts mostly repeat one another, so one of them is enough.
+    let attempts = entries.iter().map(|entry| entry.attempt);
+    let closest = attempts.min_by_key(|index| index.abs_diff(asked.place.attempt));
+    entries.retain(|entry| Some(entry.attempt) == closest);
+    let kind = |request: &Value| (request.get("url").is_some(), request.get("pinned").cloned());
+    let mut best = None;
+    for entry in entries {
+        let Some(mut recording) = Recording::read(&entry.path)? else { continue };
+        if recording.place.stage != asked.place.stage || kind(&recording.request) != kind(&asked.request) {
+            continue;
+        }
+        calls.masks.apply(&mut recording.request);
+        let mut found = Vec::new();
+        compare(String::new(), Some(&recording.request), Some(&asked.request), &mut found);
+        let size: usize = found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
+        // An earlier turn of this conversation is near, but is not what this call used to be.
+        let is_used = size > 0 && attempt.session().state().taken.contains(&entry.key);
+        if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
+            best = Some(((is_used, size), (recording.place, found)));
+        }
+    }
+    Ok(best.map(|(_, nearest)| nearest))
+}
+
+fn compare(pointer: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
+    match (old, new) {
+        _ if old == new => {}
+        (Some(Value::Object(old)), Some(Value::Object(new))) => {
+            for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+                let step = name.replace('~', "~0").replace('/', "~1");
+                compare(format!("{pointer}/{step}"), old.get(name), new.get(name), found);
+            }
+        }
+        (Some(Value::Array(old)), Some(Value::Array(new))) => {
+            for index in 0..old.len().max(new.len()) {
+                compare(format!("{pointer}/{index}"), old.get(index), new.get(index), found);
+            }
+        }
+        (Some(Value::String(old)), Some(Value::String(new))) => {
+            let (start, end) = common_ends(old, new);
+            let (recorded, now) = (excerpt(old, start, end), excerpt(new, start, end));
+            found.push(Difference { pointer, recorded, now });
+        }
+        _ => found.push(Difference { pointer, recorded: whole(old), now: whole(new) }),
+    }
+}
+
+/// How many bytes the texts share at their start and at their end, in whole words where they are short.
+fn common_ends(old: &str, new: &str) -> (usize, usize) {
+    let in_word = |byte: &u8| byte.is_ascii_graphic();
+    let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let start = shared - old.as_bytes()[..shared].iter().rev().take(64).take_while(|b| in_word(b)).count();
+    let start = old.floor_char_boundary(start);
+    let (old, new) = (&old[start..], &new[start..]);
+    let shared = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let end = old.len() - shared;
+    let end = end + old.as_bytes()[end..].iter().take(64).take_while(|b| in_word(b)).count();
+    (start, old.len() - old.ceil_char_boundary(end))
+}
+
+fn excerpt(text: &str, start: usize, end: usize) -> Excerpt {
+    let stop = text.len() - end;
+    let (from, to) =
+        (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(stop + CONTEXT));
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    let words = Value::from(text::shorten(&text[from..to], 240));
+    let shown = format!("{}{words}{}", dots(from > 0), dots(to < text.len()));
+    Excerpt { changed: text[start..stop].to_owned(), shown, is_whole: start + end == 0 }
+}
+
+fn whole(value: Option<&Value>) -> Excerpt {
+    let Some(value) = value else { return Excerpt { shown: "(nothing)".into(), ..Excerpt::default() } };
+    let changed = value.to_string();
+    Excerpt { shown: text::shorten(&changed, 240).into_owned(), changed, is_whole: true }
+}
+
+/// Suggests a mask or a pinned value, if what changed looks as if it changes on every run.
+fn hint(difference: &Difference) -> Option<String> {
+    let Difference { pointer, recorded, now } = difference;
+    if let Some(header) = pointer.strip_prefix("/headers/") {
+        return Some(format!("if that header has no bearing on the reply, add `.mask_header({header:?})` to the suite"));
+    }
+    let (what, pattern) = volatile(&now.changed).filter(|kind| volatile(&recorded.changed) == Some(*kind))?;
+    let field = pointer.strip_prefix("/body").or_else(|| pointer.strip_prefix("/key"));
+    let mask = match field.filter(|field| now.is_whole && !field.is_empty()) {
+        // A model's name often ends in a date, and must never be masked.
+        Some("/model") => return None,
+        Some(field) if !now.changed.contains(' ') => format!(".mask_pointer({field:?})"),
+        _ => format!(".mask_regex(r\"{pattern}\")"),
+    };
+    Some(format!("that looks like {what}: get it from `attempt.pinned(..)`, or add `{mask}` to the suite"))
+}
+
+/// What a few changed words look like, and a pattern for their like.
+fn volatile(changed: &str) -> Option<(&'static str, &'static str)> {
+    let shape = |is_digit: fn(char) -> bool| changed.replace(is_digit, "9");
+    let (decimal, hex) = (shape(|c| c.is_ascii_digit()), shape(|c| c.is_ascii_hexdigit()));
+    let kinds = [
+        (&hex, "99999999-9999-9999-", "an id", r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"),
+        (&decimal, "9999-99-99T99:99", "a time", r"\d{4}-\d\d-\d\dT[\d:.]+"),
+        (&decimal, "9999-99-99", "a date", r"\d{4}-\d\d-\d\d"),
+        (&decimal, "9/9999", "a date", r"\d\d?/\d\d?/\d{4}"),
+        (&decimal, "9:99", "a time", r"\d\d?:\d\d(:[\d.]+)?"),
+        (&decimal, "9999999999", "a timestamp or an id", r"\d{10,}"),
+        (&hex, "999999999999", "an id", r"[0-9a-fA-F]{12,}"),
+    ];
+    let kind = kinds.into_iter().find(|(shape, mark, ..)| shape.contains(mark));
+    kind.filter(|_| changed.len() <= 120).map(|(_, _, what, pattern)| (what, pattern))
+}

@@ -1,0 +1,149 @@
+//! One call and its reply, as a file holds them.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::price::Bill;
+use super::timeline::Overlap;
+use crate::attempt::Stage;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::fingerprint::Fingerprint;
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Recording {
+    pub(super) version: u32,
+    pub(super) place: Place,
+    /// In canonical form, masked and free of credentials.
+    pub(super) request: Value,
+    /// The start of the model's answer, for people to read.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) answer: String,
+    /// Whether the model stopped at its token limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) truncated: bool,
+    pub(super) reply: Reply,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) usage: Option<Bill>,
+    pub(super) latency_ms: u64,
+    #[serde(default, skip_serializing_if = "Overlap::is_none")]
+    pub(super) overlap: Overlap,
+}
+
+/// Which of a case's calls with one request this is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub(super) attempt: u32,
+    pub(super) stage: Stage,
+    pub(super) occurrence: u32,
+}
+
+impl Place {
+    /// Names the recording of the request with this fingerprint.
+    pub(super) fn key(self, request: Fingerprint) -> Fingerprint {
+        let stage = if self.stage == Stage::System { "system" } else { "scorer" };
+        request.then(self.attempt.to_le_bytes()).then(stage).then(self.occurrence.to_le_bytes())
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Reply {
+    Http {
+        status: u16,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        content_type: Option<String>,
+        /// Set only if the endpoint could not undo it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        content_encoding: Option<String>,
+        body: Body,
+    },
+    Value(Box<RawValue>),
+    /// None came before the attempt reached this limit.
+    Timeout { limit_ms: u64 },
+}
+
+/// A body, byte for byte, in the most readable form that a change of line endings cannot alter.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Body {
+    Json(Box<RawValue>),
+    /// Lines, or the events of a stream, each with its ending.
+    Text(Vec<String>),
+    Base64(String),
+}
+
+impl Reply {
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        match self {
+            Self::Value(value) => Fingerprint::of(value.get()),
+            Self::Timeout { .. } => Fingerprint::default(),
+            Self::Http { status, body, .. } => {
+                let status = Fingerprint::of(status.to_le_bytes());
+                match body {
+                    Body::Json(json) => status.then(json.get()),
+                    Body::Text(parts) => parts.iter().fold(status, Fingerprint::then),
+                    Body::Base64(digits) => status.then(digits),
+                }
+            }
+        }
+    }
+
+    /// The reply, or its first part, for people to read.
+    pub(super) fn text(&self) -> &str {
+        match self {
+            Self::Value(json) | Self::Http { body: Body::Json(json), .. } => json.get(),
+            Self::Http { body: Body::Text(parts), .. } => parts.first().map_or("", String::as_str),
+            Self::Http { .. } => "(not text)",
+            Self::Timeout { .. } => "(no reply in time)",
+        }
+    }
+}
+
+impl Recording {
+    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let Some(bytes) = files::read_if_present(path)? else { return Ok(None) };
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        match serde_json::from_slice::<Self>(json) {
+            Ok(recording) => {
+                files::check_version(path, recording.version, VERSION)?;
+                Ok(Some(recording))
+            }
+            Err(cause) => {
+                if let Ok(Versioned { version }) = serde_json::from_slice(json) {
+                    files::check_version(path, version, VERSION)?;
+                }
+                Err(damaged(path, cause.line().max(1), cause))
+            }
+        }
+    }
+
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
+        files::replace(path, |file| {
+            serde_json::to_writer_pretty(&mut *file, self)?;
+            file.write_all(b"\n")
+        })
+    }
+}
+
+pub(super) fn damaged(path: &Path, line: usize, cause: impl std::fmt::Display) -> Error {
+    Error::at(path.display(), line, format_args!("this recording is damaged: {cause}"))
+        .help("restore it (after a merge, keep either side), or delete it and run with --live")
+}
+
+/// Puts `request` in canonical form, and fingerprints it.
+pub(super) fn canonical(request: &mut Value) -> Fingerprint {
+    // Another crate may have turned on serde_json's `preserve_order`.
+    request.sort_all_objects();
+    Fingerprint::of(serde_json::to_vec(request).unwrap_or_default())
+}

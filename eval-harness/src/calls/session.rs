@@ -1,0 +1,208 @@
+//! The calls of one attempt: naming each, and finding its recording.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::flight::Flight;
+use super::mask::edit_strings;
+use super::recording::{Place, Recording, Reply, canonical};
+use super::secrets::Secrets;
+use super::timeline::{Timeline, millis};
+use super::{Calls, locked, miss};
+use crate::attempt::{Attempt, Call, Origin, Stage};
+use crate::error::Result;
+use crate::fingerprint::Fingerprint;
+use crate::score::{Score, Unknown};
+use crate::text;
+
+/// How much of a request and of a reply the reports show.
+pub(super) const SHOWN: usize = 2_000;
+
+pub(crate) struct Session {
+    /// How many stray requests the run had seen when the attempt began.
+    pub(super) strays_before: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    /// The keys of the calls that were answered or are open.
+    pub(super) taken: BTreeSet<Fingerprint>,
+    /// For each request and stage, an occurrence below which all are taken.
+    pub(super) first_free: BTreeMap<Fingerprint, u32>,
+    /// Recordings to pass over, since the attempt ended `unknown` on them.
+    pub(super) ask_again: BTreeSet<Fingerprint>,
+    /// The keys of this attempt's recordings, by what they would be with today's masks.
+    remasked: Option<BTreeMap<Fingerprint, Fingerprint>>,
+    pub(super) secrets: Secrets,
+    pub(super) timeline: Timeline,
+    pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
+    #[cfg(feature = "endpoint")]
+    pub(super) endpoints: Vec<super::endpoint::Opened>,
+    has_missed: bool,
+}
+
+impl Session {
+    pub(crate) fn new(calls: &Calls) -> Self {
+        Self { strays_before: calls.strays.count(), state: Mutex::default() }
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        locked(&self.state)
+    }
+}
+
+/// A request in canonical form, with its place among the attempt's calls.
+pub(super) struct Asked {
+    pub(super) request: Value,
+    pub(super) origin: Origin,
+    pub(super) place: Place,
+    pub(super) key: Fingerprint,
+    /// The key of this request's first occurrence.
+    pub(super) series: Fingerprint,
+}
+
+pub(super) enum Found<T> {
+    Replayed(T),
+    Live(Flight),
+}
+
+/// Turns a recorded reply into what the caller needs, or says why it cannot be used.
+pub(super) type Decode<'a, T> = &'a dyn Fn(&Reply) -> std::result::Result<T, String>;
+
+impl Attempt {
+    pub(super) fn calls(&self) -> &Calls {
+        &self.context().calls
+    }
+
+    /// Makes the attempt `unknown`, whatever the application does with the error.
+    pub(super) fn unresolved(&self, reason: impl std::fmt::Display) -> Unknown {
+        let unknown = Unknown::new(reason);
+        self.trace().overrule(Score::unknown(&unknown.0));
+        unknown
+    }
+
+    /// Replays the recording of `request`, or lets the call be made if the run is live.
+    pub(super) fn look_up<T>(
+        &self,
+        request: Value,
+        origin: Origin,
+        decode: Decode<'_, T>,
+    ) -> std::result::Result<Found<T>, Unknown> {
+        if self.trace().is_over() || self.trace().is_overdue() {
+            return Err(Unknown::new("the attempt is over, or has run out of time"));
+        }
+        let (now, asked) = (self.trace().elapsed(), self.ask(request, origin));
+        let damaged = |error| self.unresolved(self.calls().fail(error));
+        let mut unusable = None;
+        if let Some((key, recording)) = self.find(&asked).map_err(damaged)? {
+            let limit = self.trace().timeout();
+            let decoded = match recording.reply {
+                Reply::Timeout { limit_ms } if millis(limit) <= limit_ms => {
+                    self.note(key, &asked, &recording, true);
+                    self.trace().advance_to(limit.saturating_add(Duration::from_millis(1)));
+                    return Err(Unknown::new("this call timed out when it was recorded"));
+                }
+                Reply::Timeout { limit_ms } => Err(format!(
+                    "it timed out at {:?}, and the limit is now {limit:?}",
+                    Duration::from_millis(limit_ms)
+                )),
+                ref reply => decode(reply),
+            };
+            match decoded {
+                Ok(value) => {
+                    let start = self.session().state().timeline.replay(key, &recording.overlap, now);
+                    self.note(key, &asked, &recording, true);
+                    let latency = Duration::from_millis(recording.latency_ms);
+                    self.trace().advance_to(start.saturating_add(latency));
+                    return Ok(Found::Replayed(value));
+                }
+                Err(why) => unusable = Some(why),
+            }
+        }
+        if self.calls().live {
+            return Ok(Found::Live(Flight::open(self, asked, now)));
+        }
+        let is_first = !std::mem::replace(&mut self.session().state().has_missed, true);
+        Err(self.unresolved(match unusable {
+            Some(why) => format!("the recording of this call is of no use: {why}\n{}", miss::WAY_OUT),
+            None if is_first => miss::explain(self, &asked).map_err(damaged)?,
+            None => format!("no recording of this call\n{}", miss::WAY_OUT),
+        }))
+    }
+
+    fn ask(&self, mut request: Value, origin: Origin) -> Asked {
+        // A pinned value is the same for the system and for the scorer.
+        let stage = if origin.is_model() { self.trace().stage() } else { Stage::System };
+        let mut state = self.session().state();
+        state.secrets.take_fields(&mut request);
+        edit_strings(&mut request, &mut |text| state.secrets.redact(text));
+        self.calls().masks.apply(&mut request);
+        let fingerprint = canonical(&mut request);
+        let mut place = Place { attempt: self.identity().index, stage, occurrence: 0 };
+        let series = place.key(fingerprint);
+        place.occurrence = state.first_free.get(&series).copied().unwrap_or(0);
+        while !state.taken.insert(place.key(fingerprint)) {
+            place.occurrence += 1;
+        }
+        state.first_free.insert(series, place.occurrence + 1);
+        Asked { request, origin, place, key: place.key(fingerprint), series }
+    }
+
+    fn find(&self, asked: &Asked) -> Result<Option<(Fingerprint, Recording)>> {
+        let read = |key| {
+            if self.session().state().ask_again.contains(&key) {
+                return Ok(None);
+            }
+            let expected = (key == asked.key).then_some((&asked.request, asked.place));
+            let recording = self.calls().store.read(self.identity(), key, expected)?;
+            Ok(recording.map(|recording| (key, recording)))
+        };
+        match read(asked.key)? {
+            None if !self.calls().masks.is_empty() => self.remasked(asked.key)?.map_or(Ok(None), read),
+            found => Ok(found),
+        }
+    }
+
+    /// Finds a recording from before a mask was added, which need not be paid for again.
+    fn remasked(&self, key: Fingerprint) -> Result<Option<Fingerprint>> {
+        let mut state = self.session().state();
+        if state.remasked.is_none() {
+            let mut keys = BTreeMap::new();
+            let mut entries = self.calls().store.entries(self.identity())?;
+            entries.retain(|entry| entry.attempt == self.identity().index);
+            for entry in entries {
+                let Some(mut old) = Recording::read(&entry.path)? else { continue };
+                self.calls().masks.apply(&mut old.request);
+                keys.entry(old.place.key(canonical(&mut old.request))).or_insert(entry.key);
+            }
+            state.remasked = Some(keys);
+        }
+        Ok(state.remasked.as_ref().and_then(|keys| keys.get(&key).copied()))
+    }
+
+    /// Tells the trace that the attempt rests on the recording `key`.
+    pub(super) fn note(&self, key: Fingerprint, asked: &Asked, recording: &Recording, replayed: bool) {
+        if recording.truncated {
+            self.log("a reply was truncated: the model reached its token limit");
+        }
+        let request = &asked.request;
+        let shown = request.get("body").or_else(|| request.get("key")).unwrap_or(request);
+        let answer = Some(&*recording.answer).filter(|answer| !answer.is_empty());
+        self.trace().call(Call {
+            key,
+            reply: recording.reply.fingerprint(),
+            stage: asked.place.stage,
+            origin: asked.origin.clone(),
+            replayed,
+            latency_ms: recording.latency_ms as f64,
+            usage: recording.usage.as_ref().map(|bill| self.calls().prices.usage(bill)),
+            request_text: text::shorten(&shown.to_string(), SHOWN).into_owned(),
+            reply_text: text::shorten(answer.unwrap_or(recording.reply.text()), SHOWN).into_owned(),
+        });
+    }
+}

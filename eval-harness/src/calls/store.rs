@@ -1,0 +1,105 @@
+//! Where recordings lie: a folder for each variant, in it one for each case, and a file for each call.
+//!
+//! A file for each call is written in one step and needs no lock, two branches never touch the same
+//! one unless they made the same call, and a replay reads only what it uses.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::recording::{Place, Recording, canonical, damaged};
+use crate::attempt::Identity;
+use crate::error::{Error, Result};
+use crate::fingerprint::Fingerprint;
+use crate::text;
+
+pub(super) const FOLDER: &str = "recordings";
+
+/// The recordings of one variant.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Store {
+    pub(super) folder: PathBuf,
+}
+
+/// A recording's file, and what its name tells.
+pub(super) struct Entry {
+    pub(super) path: PathBuf,
+    pub(super) attempt: u32,
+    pub(super) key: Fingerprint,
+}
+
+impl Store {
+    /// The recordings under `parent`, which is `tests/<target>` or the folder of a fresh run.
+    pub(crate) fn under(parent: &Path, variant: Option<&str>) -> Self {
+        let variant = variant.map_or_else(|| "default".to_owned(), text::file_stem);
+        Self { folder: parent.join(FOLDER).join(variant) }
+    }
+
+    pub(super) fn case_folder(&self, case: &str) -> PathBuf {
+        self.folder.join(text::file_stem(case))
+    }
+
+    /// A case that has moved finds its recordings under its old name until that is accepted.
+    fn case_folders(&self, identity: &Identity) -> impl Iterator<Item = PathBuf> {
+        std::iter::once(&identity.case).chain(&identity.moved_from).map(|case| self.case_folder(case))
+    }
+
+    pub(super) fn read(
+        &self,
+        identity: &Identity,
+        key: Fingerprint,
+        request: Option<(&serde_json::Value, Place)>,
+    ) -> Result<Option<Recording>> {
+        for folder in self.case_folders(identity) {
+            let path = folder.join(file_name(identity.index, key));
+            let Some(mut recording) = Recording::read(&path)? else { continue };
+            // Comparing is cheaper than fingerprinting, and settles nearly every case.
+            let is_expected = request == Some((&recording.request, recording.place));
+            if !is_expected && recording.place.key(canonical(&mut recording.request)) != key {
+                return Err(damaged(&path, 1, "its request is not the one that it is named after"));
+            }
+            return Ok(Some(recording));
+        }
+        Ok(None)
+    }
+
+    pub(super) fn write(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
+        recording.write(&self.case_folder(case).join(file_name(recording.place.attempt, key)))
+    }
+
+    /// The recordings of every attempt of a case.
+    pub(super) fn entries(&self, identity: &Identity) -> Result<Vec<Entry>> {
+        let mut all = Vec::new();
+        for folder in self.case_folders(identity) {
+            all.extend(entries(&folder)?);
+        }
+        Ok(all)
+    }
+}
+
+fn file_name(attempt: u32, key: Fingerprint) -> String {
+    format!("{attempt}-{key}.json")
+}
+
+/// The recordings in a case's folder. Any other file there is not ours.
+pub(super) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
+    let entry = |path: PathBuf| {
+        let name = path.file_name()?.to_str()?;
+        let (attempt, key) = name.strip_suffix(".json")?.split_once('-')?;
+        let (attempt, key) = (attempt.parse().ok()?, Fingerprint(u64::from_str_radix(key, 16).ok()?));
+        (name == file_name(attempt, key)).then_some(Entry { path, attempt, key })
+    };
+    Ok(children(case_folder)?.into_iter().filter_map(entry).collect())
+}
+
+/// What is in `folder`, in order; nothing if it is no folder.
+pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    let list = || fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect();
+    let mut paths: Vec<_> = match list() {
+        io::Result::Ok(paths) => paths,
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Vec::new(),
+        Err(cause) => return Err(Error::io("read", folder, &cause)),
+    };
+    paths.sort();
+    Ok(paths)
+}
