@@ -238,7 +238,7 @@ impl Trace {
     /// as a reply or as a timeout.
     fn settle(&self) -> MutexGuard<'_, State> {
         let mut state = self.state();
-        while !state.open.is_empty() {
+        while !state.open.is_empty() && !state.ended {
             if self.overdue(&mut state) {
                 let cut_offs = state.open.claim_all();
                 if !cut_offs.is_empty() {
@@ -297,6 +297,15 @@ impl Trace {
             waker.wake();
         }
         Some(std::mem::take(&mut state.traced))
+    }
+
+    /// Ends the attempt at once and without a result, whatever calls are open.
+    pub(crate) fn abandon(&self) {
+        let mut state = self.state();
+        state.ended = true;
+        if let Some(waker) = state.waker.take() {
+            waker.wake();
+        }
     }
 
     pub(crate) fn is_over(&self) -> bool {

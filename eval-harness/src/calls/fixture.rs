@@ -68,7 +68,8 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         attempt: &Attempt,
         build: impl FnOnce(&Attempt) -> Result<T, E> + Send + 'static,
     ) -> Result<&T, Unknown> {
-        let build = |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown));
+        let build =
+            |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown));
         self.share(attempt, Box::new(build))
     }
 
@@ -166,13 +167,17 @@ impl<T> Debug for Fixture<T> {
 
 /// One call in place of thousands, which changes whenever any of them does.
 fn summary(name: &str, calls: &[Call]) -> Option<Call> {
-    let mut replies: Vec<_> = calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
+    let mut replies: Vec<_> =
+        calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
     replies.sort();
     Some(Call {
         key: Fingerprint::of(case_name(name)),
         reply: replies.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint),
         stage: calls.first()?.stage,
-        origin: Origin::Fixture { name: name.into(), keys: calls.iter().map(|call| call.key).collect() },
+        origin: Origin::Fixture {
+            name: name.into(),
+            keys: calls.iter().map(|call| call.key).collect(),
+        },
         replayed: calls.iter().all(|call| call.replayed),
         latency_ms: 0.0,
         usage: None,

@@ -49,7 +49,8 @@ impl Flight {
     pub(super) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
         let key = asked.key;
         attempt.session().state().timeline.open(key, start);
-        let shared = Arc::new(Shared { attempt: attempt.clone(), asked, start, sent: Mutex::default() });
+        let shared =
+            Arc::new(Shared { attempt: attempt.clone(), asked, start, sent: Mutex::default() });
         let for_watchdog = Arc::clone(&shared);
         attempt.trace().open_call(key, Box::new(move || for_watchdog.time_out()));
         Self { shared, finished: AtomicBool::new(false) }
@@ -73,7 +74,9 @@ impl Flight {
     pub(super) fn start(&self, seat: Option<Seat>) {
         let now = Instant::now();
         *locked(&self.shared.sent) = Some((now, seat));
-        self.attempt().trace().set_deadline(self.shared.asked.key, now.checked_add(self.time_left()));
+        self.attempt()
+            .trace()
+            .set_deadline(self.shared.asked.key, now.checked_add(self.time_left()));
     }
 
     /// Ends a try that failed. Its time is the provider's, not the case's.
@@ -94,7 +97,9 @@ impl Flight {
                 Ok(None)
             }
             Ok(Admission::Wait(wait)) => Ok(Some(wait)),
-            Ok(Admission::Stopped(why)) => Err(self.refuse(&format!("live calls have stopped: {why}"))),
+            Ok(Admission::Stopped(why)) => {
+                Err(self.refuse(&format!("live calls have stopped: {why}")))
+            }
             Err(error) => Err(self.refuse(&calls.fail(error))),
         }
     }
@@ -135,7 +140,10 @@ impl Flight {
             state.timeline.close(key, self.shared.start);
             // A retry takes this call's place, since a replay succeeds at the first try.
             state.taken.remove(&key);
-            state.first_free.entry(series).and_modify(|first| *first = place.occurrence.min(*first));
+            state
+                .first_free
+                .entry(series)
+                .and_modify(|first| *first = place.occurrence.min(*first));
         }
         Unknown(reason)
     }
@@ -144,7 +152,9 @@ impl Flight {
     pub(super) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
         let (attempt, unknown) = (self.attempt(), self.fail(reason));
         let cost = usage.and_then(|usage| usage.cost_usd).unwrap_or(0.0);
-        if let Err(error) = attempt.calls().limits.give_up(&attempt.identity().case, &unknown.0, cost) {
+        if let Err(error) =
+            attempt.calls().limits.give_up(&attempt.identity().case, &unknown.0, cost)
+        {
             attempt.calls().fail(error);
         }
         unknown

@@ -143,7 +143,9 @@ impl Limits {
             }
             if ledger.failing_cases.len() >= FAILING_CASES {
                 ledger.stopped.get_or_insert_with(|| {
-                    format!("the calls of {FAILING_CASES} cases failed in a row; the last: {reason}")
+                    format!(
+                        "the calls of {FAILING_CASES} cases failed in a row; the last: {reason}"
+                    )
                 });
             }
         })
@@ -156,7 +158,7 @@ impl Limits {
 
     /// Lets no more calls start. The first reason stands.
     pub(super) fn stop(&self, reason: &str) {
-        let stop = |ledger: &mut Ledger| drop(ledger.stopped.get_or_insert(reason.to_owned()));
+        let stop = |ledger: &mut Ledger| _ = ledger.stopped.get_or_insert(reason.to_owned());
         // A ledger that cannot be written stops the other processes too, when they come to it.
         if self.update(stop).is_err() {
             stop(&mut locked(&self.ledger));

@@ -41,15 +41,22 @@ pub(super) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
                     write!(message, " for attempt {attempt}: each attempt has its own")
                 }
                 Place { occurrence, .. } => {
-                    write!(message, " for time {} that it is sent: each has its own", occurrence + 1)
+                    write!(
+                        message,
+                        " for time {} that it is sent: each has its own",
+                        occurrence + 1
+                    )
                 }
             };
         }
         Some((_, differences)) => {
             message.push_str("; the nearest one differs");
-            for Difference { pointer, recorded, now } in differences.iter().take(DIFFERENCES_SHOWN) {
-                let (pointer, recorded, now) = (text::one_line(pointer), &recorded.shown, &now.shown);
-                let _ = write!(message, "\nat {pointer}\n  recorded: {recorded}\n  now:      {now}");
+            for Difference { pointer, recorded, now } in differences.iter().take(DIFFERENCES_SHOWN)
+            {
+                let (pointer, recorded, now) =
+                    (text::one_line(pointer), &recorded.shown, &now.shown);
+                let _ =
+                    write!(message, "\nat {pointer}\n  recorded: {recorded}\n  now:      {now}");
             }
             if let Some(more @ 1..) = differences.len().checked_sub(DIFFERENCES_SHOWN) {
                 let _ = write!(message, "\nand in {}", text::count(more, "more place"));
@@ -80,13 +87,16 @@ fn nearest(attempt: &Attempt, asked: &Asked) -> Result<Option<(Place, Vec<Differ
     let mut best = None;
     for entry in entries {
         let Some(mut recording) = Recording::read(&entry.path)? else { continue };
-        if recording.place.stage != asked.place.stage || kind(&recording.request) != kind(&asked.request) {
+        if recording.place.stage != asked.place.stage
+            || kind(&recording.request) != kind(&asked.request)
+        {
             continue;
         }
         calls.masks.apply(&mut recording.request);
         let mut found = Vec::new();
         compare(String::new(), Some(&recording.request), Some(&asked.request), &mut found);
-        let size: usize = found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
+        let size: usize =
+            found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
         // An earlier turn of this conversation is near, but is not what this call used to be.
         let is_used = size > 0 && attempt.session().state().taken.contains(&entry.key);
         if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
@@ -123,7 +133,8 @@ fn compare(pointer: String, old: Option<&Value>, new: Option<&Value>, found: &mu
 fn common_ends(old: &str, new: &str) -> (usize, usize) {
     let in_word = |byte: &u8| byte.is_ascii_graphic();
     let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
-    let start = shared - old.as_bytes()[..shared].iter().rev().take(64).take_while(|b| in_word(b)).count();
+    let start =
+        shared - old.as_bytes()[..shared].iter().rev().take(64).take_while(|b| in_word(b)).count();
     let start = old.floor_char_boundary(start);
     let (old, new) = (&old[start..], &new[start..]);
     let shared = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
@@ -134,8 +145,10 @@ fn common_ends(old: &str, new: &str) -> (usize, usize) {
 
 fn excerpt(text: &str, start: usize, end: usize) -> Excerpt {
     let stop = text.len() - end;
-    let (from, to) =
-        (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(stop + CONTEXT));
+    let (from, to) = (
+        text.floor_char_boundary(start.saturating_sub(CONTEXT)),
+        text.ceil_char_boundary(stop + CONTEXT),
+    );
     let dots = |is_cut| if is_cut { "…" } else { "" };
     let words = Value::from(text::shorten(&text[from..to], 240));
     let shown = format!("{}{words}{}", dots(from > 0), dots(to < text.len()));
@@ -143,7 +156,9 @@ fn excerpt(text: &str, start: usize, end: usize) -> Excerpt {
 }
 
 fn whole(value: Option<&Value>) -> Excerpt {
-    let Some(value) = value else { return Excerpt { shown: "(nothing)".into(), ..Excerpt::default() } };
+    let Some(value) = value else {
+        return Excerpt { shown: "(nothing)".into(), ..Excerpt::default() };
+    };
     let changed = value.to_string();
     Excerpt { shown: text::shorten(&changed, 240).into_owned(), changed, is_whole: true }
 }
@@ -152,9 +167,12 @@ fn whole(value: Option<&Value>) -> Excerpt {
 fn hint(difference: &Difference) -> Option<String> {
     let Difference { pointer, recorded, now } = difference;
     if let Some(header) = pointer.strip_prefix("/headers/") {
-        return Some(format!("if that header has no bearing on the reply, add `.mask_header({header:?})` to the suite"));
+        return Some(format!(
+            "if that header has no bearing on the reply, add `.mask_header({header:?})` to the suite"
+        ));
     }
-    let (what, pattern) = volatile(&now.changed).filter(|kind| volatile(&recorded.changed) == Some(*kind))?;
+    let (what, pattern) =
+        volatile(&now.changed).filter(|kind| volatile(&recorded.changed) == Some(*kind))?;
     let field = pointer.strip_prefix("/body").or_else(|| pointer.strip_prefix("/key"));
     let mask = match field.filter(|field| now.is_whole && !field.is_empty()) {
         // A model's name often ends in a date, and must never be masked.
@@ -162,7 +180,9 @@ fn hint(difference: &Difference) -> Option<String> {
         Some(field) if !now.changed.contains(' ') => format!(".mask_pointer({field:?})"),
         _ => format!(".mask_regex(r\"{pattern}\")"),
     };
-    Some(format!("that looks like {what}: get it from `attempt.pinned(..)`, or add `{mask}` to the suite"))
+    Some(format!(
+        "that looks like {what}: get it from `attempt.pinned(..)`, or add `{mask}` to the suite"
+    ))
 }
 
 /// What a few changed words look like, and a pattern for their like.
@@ -170,7 +190,12 @@ fn volatile(changed: &str) -> Option<(&'static str, &'static str)> {
     let shape = |is_digit: fn(char) -> bool| changed.replace(is_digit, "9");
     let (decimal, hex) = (shape(|c| c.is_ascii_digit()), shape(|c| c.is_ascii_hexdigit()));
     let kinds = [
-        (&hex, "99999999-9999-9999-", "an id", r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"),
+        (
+            &hex,
+            "99999999-9999-9999-",
+            "an id",
+            r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
+        ),
         (&decimal, "9999-99-99T99:99", "a time", r"\d{4}-\d\d-\d\dT[\d:.]+"),
         (&decimal, "9999-99-99", "a date", r"\d{4}-\d\d-\d\d"),
         (&decimal, "9/9999", "a date", r"\d\d?/\d\d?/\d{4}"),

@@ -19,6 +19,8 @@ mod recording;
 mod secrets;
 mod session;
 mod store;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use std::path::{Path, PathBuf};

@@ -116,9 +116,10 @@ impl Attempt {
         flight.await_turn(Queue::Closure).await?;
         let mut usage = None;
         let mut future = std::pin::pin!(in_closure(&mut usage, call));
-        let result =
-            std::future::poll_fn(|context| in_closure(&mut usage, || future.as_mut().poll(context)))
-                .await;
+        let result = std::future::poll_fn(|context| {
+            in_closure(&mut usage, || future.as_mut().poll(context))
+        })
+        .await;
         land(&flight, result, usage)
     }
 
@@ -134,7 +135,11 @@ impl Attempt {
     ///     attempt.pinned("now", SystemTime::now)
     /// }
     /// ```
-    pub fn pinned<T: Serialize + DeserializeOwned>(&self, name: &str, make: impl FnOnce() -> T) -> T {
+    pub fn pinned<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        make: impl FnOnce() -> T,
+    ) -> T {
         if is_in_closure() {
             return make();
         }
@@ -166,7 +171,9 @@ impl Attempt {
         key: serde_json::Result<Value>,
     ) -> Result<Found<T>, Unknown> {
         let key = key.map_err(|cause| {
-            self.unresolved(format_args!("the key of a recorded call cannot be written as JSON: {cause}"))
+            self.unresolved(format_args!(
+                "the key of a recorded call cannot be written as JSON: {cause}"
+            ))
         })?;
         self.look_up(Value::from_iter([("key", key)]), Origin::Model, &decode)
     }
@@ -178,7 +185,8 @@ fn describe(error: &dyn Debug) -> String {
 
 fn decode<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
     let Reply::Value(json) = reply else { return Err("it holds no value".into()) };
-    serde_json::from_str(json.get()).map_err(|cause| format!("its value is of another type: {cause}"))
+    serde_json::from_str(json.get())
+        .map_err(|cause| format!("its value is of another type: {cause}"))
 }
 
 /// `value` as it is recorded, and as it is read back, so that a live run sees what a replay will.
@@ -193,7 +201,8 @@ fn encode<T: Serialize + DeserializeOwned>(
         serde_json::Result::Ok((RawValue::from_string(json)?, value))
     };
     round_trip().map_err(|cause| {
-        flight.refuse(&format!("a value to record cannot be written as JSON and read back: {cause}"))
+        flight
+            .refuse(&format!("a value to record cannot be written as JSON and read back: {cause}"))
     })
 }
 

@@ -66,7 +66,9 @@ pub(super) enum Reply {
     },
     Value(Box<RawValue>),
     /// None came before the attempt reached this limit.
-    Timeout { limit_ms: u64 },
+    Timeout {
+        limit_ms: u64,
+    },
 }
 
 /// A body, byte for byte, in the most readable form that a change of line endings cannot alter.

@@ -115,7 +115,8 @@ impl Attempt {
             };
             match decoded {
                 Ok(value) => {
-                    let start = self.session().state().timeline.replay(key, &recording.overlap, now);
+                    let start =
+                        self.session().state().timeline.replay(key, &recording.overlap, now);
                     self.note(key, &asked, &recording, true);
                     let latency = Duration::from_millis(recording.latency_ms);
                     self.trace().advance_to(start.saturating_add(latency));
@@ -129,7 +130,9 @@ impl Attempt {
         }
         let is_first = !std::mem::replace(&mut self.session().state().has_missed, true);
         Err(self.unresolved(match unusable {
-            Some(why) => format!("the recording of this call is of no use: {why}\n{}", miss::WAY_OUT),
+            Some(why) => {
+                format!("the recording of this call is of no use: {why}\n{}", miss::WAY_OUT)
+            }
             None if is_first => miss::explain(self, &asked).map_err(damaged)?,
             None => format!("no recording of this call\n{}", miss::WAY_OUT),
         }))
@@ -163,7 +166,9 @@ impl Attempt {
             Ok(recording.map(|recording| (key, recording)))
         };
         match read(asked.key)? {
-            None if !self.calls().masks.is_empty() => self.remasked(asked.key)?.map_or(Ok(None), read),
+            None if !self.calls().masks.is_empty() => {
+                self.remasked(asked.key)?.map_or(Ok(None), read)
+            }
             found => Ok(found),
         }
     }
@@ -186,7 +191,13 @@ impl Attempt {
     }
 
     /// Tells the trace that the attempt rests on the recording `key`.
-    pub(super) fn note(&self, key: Fingerprint, asked: &Asked, recording: &Recording, replayed: bool) {
+    pub(super) fn note(
+        &self,
+        key: Fingerprint,
+        asked: &Asked,
+        recording: &Recording,
+        replayed: bool,
+    ) {
         if recording.truncated {
             self.log("a reply was truncated: the model reached its token limit");
         }
@@ -196,7 +207,7 @@ impl Attempt {
         self.trace().call(Call {
             key,
             reply: recording.reply.fingerprint(),
-            stage: asked.place.stage,
+            stage: self.trace().stage(),
             origin: asked.origin.clone(),
             replayed,
             latency_ms: recording.latency_ms as f64,

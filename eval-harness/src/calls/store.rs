@@ -40,7 +40,9 @@ impl Store {
 
     /// A case that has moved finds its recordings under its old name until that is accepted.
     fn case_folders(&self, identity: &Identity) -> impl Iterator<Item = PathBuf> {
-        std::iter::once(&identity.case).chain(&identity.moved_from).map(|case| self.case_folder(case))
+        std::iter::once(&identity.case)
+            .chain(&identity.moved_from)
+            .map(|case| self.case_folder(case))
     }
 
     pub(super) fn read(
@@ -85,7 +87,8 @@ pub(super) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
     let entry = |path: PathBuf| {
         let name = path.file_name()?.to_str()?;
         let (attempt, key) = name.strip_suffix(".json")?.split_once('-')?;
-        let (attempt, key) = (attempt.parse().ok()?, Fingerprint(u64::from_str_radix(key, 16).ok()?));
+        let (attempt, key) =
+            (attempt.parse().ok()?, Fingerprint(u64::from_str_radix(key, 16).ok()?));
         (name == file_name(attempt, key)).then_some(Entry { path, attempt, key })
     };
     Ok(children(case_folder)?.into_iter().filter_map(entry).collect())

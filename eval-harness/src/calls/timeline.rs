@@ -61,7 +61,12 @@ impl Timeline {
     }
 
     /// When a recorded call, which is asked for `now`, counts as having started.
-    pub(super) fn replay(&mut self, key: Fingerprint, overlap: &Overlap, now: Duration) -> Duration {
+    pub(super) fn replay(
+        &mut self,
+        key: Fingerprint,
+        overlap: &Overlap,
+        now: Duration,
+    ) -> Duration {
         let after = Duration::from_millis(overlap.after_ms);
         let names = || overlap.stretches.iter().chain([&key]);
         let known = names().find_map(|name| self.starts.get(name).copied());

@@ -141,7 +141,12 @@ impl Exchange {
         }
     }
 
-    fn take_whole(&self, head: &Head, headers: &hyper::HeaderMap, body: Vec<u8>) -> Result<Tried, Unknown> {
+    fn take_whole(
+        &self,
+        head: &Head,
+        headers: &hyper::HeaderMap,
+        body: Vec<u8>,
+    ) -> Result<Tried, Unknown> {
         let attempt = self.flight.attempt();
         let mut secrets = attempt.session().state().secrets.clone();
         let mut json = serde_json::from_slice::<Value>(&body).ok();
@@ -153,7 +158,11 @@ impl Exchange {
         let is_success = head.status.is_success() && !is_false_success;
         let body = match String::from_utf8(body) {
             Ok(mut text) => {
-                if is_success { secrets.redact(&mut text) } else { secrets.redact_error(&mut text) }
+                if is_success {
+                    secrets.redact(&mut text)
+                } else {
+                    secrets.redact_error(&mut text)
+                }
                 text.into_bytes()
             }
             Err(bytes) => bytes.into_bytes(),
@@ -199,6 +208,9 @@ impl Exchange {
 
 /// An error's body on one short line, less the partly starred key that OpenAI quotes.
 pub(super) fn quote(body: &str) -> String {
-    let words = body.split_whitespace().take(200).map(|word| if word.contains("***") { "<redacted>" } else { word });
+    let words = body
+        .split_whitespace()
+        .take(200)
+        .map(|word| if word.contains("***") { "<redacted>" } else { word });
     text::shorten(&words.collect::<Vec<_>>().join(" "), 500).into_owned()
 }

@@ -26,8 +26,13 @@ const SPENT: [&str; 9] = [
 ];
 
 /// Gemini refuses a key with status 400.
-const BAD_KEY: [&str; 5] =
-    ["api_key_invalid", "api key not valid", "api key expired", "invalid_api_key", "incorrect api key"];
+const BAD_KEY: [&str; 5] = [
+    "api_key_invalid",
+    "api key not valid",
+    "api key expired",
+    "invalid_api_key",
+    "incorrect api key",
+];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fault {
@@ -61,7 +66,9 @@ pub(super) fn classify(
         429 if body.contains("PerDay") => Fault::Fatal("the quota for the day is spent"),
         408 | 409 | 429 | 500.. => match asked_wait(headers, body) {
             Some(wait) if wait > LONGEST_WAIT => Fault::Fatal("the provider asks for a long wait"),
-            _ if headers.get("x-should-retry").is_some_and(|value| value == "false") => Fault::Lasting,
+            _ if headers.get("x-should-retry").is_some_and(|value| value == "false") => {
+                Fault::Lasting
+            }
             wait => Fault::Passing(wait),
         },
         400 | 413 | 422 => return None,
@@ -116,7 +123,10 @@ mod tests {
             (429, r#"{"error":{"code":"project_spend_limit_exceeded"}}"#),
             (429, r#"{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}"#),
             (400, r#"{"error":{"message":"Your credit balance is too low to go on"}}"#),
-            (429, r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerProject"}]}]}}"#),
+            (
+                429,
+                r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerProject"}]}]}}"#,
+            ),
             (400, r#"{"error":{"details":[{"reason":"API_KEY_INVALID"}]}}"#),
             (401, ""),
             (402, ""),
@@ -132,7 +142,10 @@ mod tests {
         assert_eq!(fault(429, None, gemini), after(7_500));
         assert_eq!(fault(429, Some(("retry-after", "3")), ""), after(3_000));
         assert_eq!(fault(429, Some(("retry-after-ms", "250")), ""), after(250));
-        assert_eq!(fault(503, Some(("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")), ""), after(0));
+        assert_eq!(
+            fault(503, Some(("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")), ""),
+            after(0)
+        );
         assert_eq!(fault(529, Some(("retry-after", "-1")), ""), Some(Fault::Passing(None)));
         assert!(matches!(fault(429, Some(("retry-after", "86400")), ""), Some(Fault::Fatal(_))));
     }

@@ -68,8 +68,14 @@ const SECRET_ENDINGS: [&str; 10] = [
 ];
 
 /// Known to hold no credential. Any other header is recorded as a digest.
-const READABLE: [&str; 6] =
-    ["accept", "anthropic-beta", "anthropic-version", "content-encoding", "content-type", "openai-beta"];
+const READABLE: [&str; 6] = [
+    "accept",
+    "anthropic-beta",
+    "anthropic-version",
+    "content-encoding",
+    "content-type",
+    "openai-beta",
+];
 
 pub(super) struct Incoming {
     pub(super) method: Method,
@@ -80,7 +86,12 @@ pub(super) struct Incoming {
 
 impl Incoming {
     /// `prefix` is the length of the part of the path that names the endpoint.
-    pub(super) fn new(upstream: &Url, prefix: usize, head: Parts, body: Bytes) -> Result<Self, String> {
+    pub(super) fn new(
+        upstream: &Url,
+        prefix: usize,
+        head: Parts,
+        body: Bytes,
+    ) -> Result<Self, String> {
         let mut url = upstream.clone();
         url.set_path(&head.uri.path()[prefix..]);
         let queries: Vec<_> = upstream.query().into_iter().chain(head.uri.query()).collect();
@@ -134,7 +145,8 @@ impl Incoming {
         let mut kept = Map::new();
         for name in self.headers.keys().map(|name| name.as_str()) {
             let values = self.headers.get_all(name).iter();
-            let values: Vec<_> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+            let values: Vec<_> =
+                values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
             let value = values.join(", ");
             let value = if name == "content-type" {
                 value.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
@@ -164,7 +176,8 @@ impl Incoming {
         }
         let content_type = self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let content_type = content_type.unwrap_or_default();
-        let boundary = content_type.split(';').find_map(|part| part.trim().strip_prefix("boundary="));
+        let boundary =
+            content_type.split(';').find_map(|part| part.trim().strip_prefix("boundary="));
         // Clients choose the boundary of a multipart body at random.
         let unbound = |text: &str| match boundary.map(|boundary| boundary.trim_matches('"')) {
             Some(boundary) => text.replace(&format!("--{boundary}"), "--boundary"),
@@ -177,7 +190,9 @@ impl Incoming {
                 ("form", parameters(&form, secrets).into())
             }
             Ok(text) => ("text", unbound(text).into()),
-            Err(_) => ("bytes_sha256", sha256(unbound(&self.body.escape_ascii().to_string())).into()),
+            Err(_) => {
+                ("bytes_sha256", sha256(unbound(&self.body.escape_ascii().to_string())).into())
+            }
         }
     }
 }

@@ -79,7 +79,8 @@ impl Attempt {
         }
         // Clients join paths in their own ways, so a last slash is neither added nor dropped.
         let has_slash = given.split(['?', '#']).next().is_some_and(|base| base.ends_with('/'));
-        let path = if upstream.path() == "/" && !has_slash { "" } else { upstream.path() }.to_owned();
+        let path =
+            if upstream.path() == "/" && !has_slash { "" } else { upstream.path() }.to_owned();
         let server = Server::get()?;
         let mut state = self.session().state();
         if let Some(opened) = state.endpoints.iter().find(|opened| *opened.upstream == upstream) {
@@ -89,7 +90,8 @@ impl Attempt {
             return Ok(NOWHERE.to_owned());
         }
         let upstream = Arc::new(upstream);
-        let token = server.add(Route::Open { attempt: self.clone(), upstream: upstream.clone() })?;
+        let token =
+            server.add(Route::Open { attempt: self.clone(), upstream: upstream.clone() })?;
         let root = format!("http://{}/{token}", server.address);
         let url = format!("{root}{path}");
         state.endpoints.push(Opened { upstream, token, root });

@@ -54,7 +54,8 @@ impl Reading {
             &event["done_reason"],
         ];
         let stop = stop.into_iter().find_map(Value::as_str).filter(|stop| !stop.is_empty());
-        self.truncated |= matches!(stop, Some("length" | "max_tokens" | "MAX_TOKENS" | "max_output_tokens"));
+        self.truncated |=
+            matches!(stop, Some("length" | "max_tokens" | "MAX_TOKENS" | "max_output_tokens"));
         self.has_error |= matches!(kind, "error" | "response.failed")
             || stop == Some("error")
             || inner["error"].is_object()
@@ -63,7 +64,9 @@ impl Reading {
             "message_stop" | "response.completed" | "response.incomplete" => Progress::Closed,
             "message_start" | "message_delta" | "response.created" => Progress::Begun,
             _ if stop.is_some() || event["done"] == true => Progress::Answered,
-            _ if choice.is_object() || candidate.is_object() || event["done"] == false => Progress::Begun,
+            _ if choice.is_object() || candidate.is_object() || event["done"] == false => {
+                Progress::Begun
+            }
             _ => Progress::Unmarked,
         });
         if let Some(model) = inner["model"].as_str().or(event["modelVersion"].as_str()) {
@@ -77,10 +80,22 @@ impl Reading {
 
     fn quote(&mut self, event: &Value) {
         let choice = &event["choices"][0];
-        let delta = if event["type"] == "response.output_text.delta" { &event["delta"] } else { &event["delta"]["text"] };
-        let texts = [&choice["message"]["content"], &choice["delta"]["content"], &choice["text"], delta, &event["message"]["content"]];
+        let delta = if event["type"] == "response.output_text.delta" {
+            &event["delta"]
+        } else {
+            &event["delta"]["text"]
+        };
+        let texts = [
+            &choice["message"]["content"],
+            &choice["delta"]["content"],
+            &choice["text"],
+            delta,
+            &event["message"]["content"],
+        ];
         let outputs = event["output"].as_array().into_iter().flatten().map(|item| &item["content"]);
-        let lists = [&event["content"], &event["candidates"][0]["content"]["parts"]].into_iter().chain(outputs);
+        let lists = [&event["content"], &event["candidates"][0]["content"]["parts"]]
+            .into_iter()
+            .chain(outputs);
         let parts = lists.filter_map(Value::as_array).flatten().map(|part| &part["text"]);
         self.answer.extend(texts.into_iter().chain(parts).filter_map(Value::as_str));
     }
@@ -108,7 +123,9 @@ impl Reading {
             let of = |pointer| number(gemini, pointer).unwrap_or(0);
             let cache_read = of("/cachedContentTokenCount");
             Tokens {
-                input: prompt.saturating_sub(cache_read).saturating_add(of("/toolUsePromptTokenCount")),
+                input: prompt
+                    .saturating_sub(cache_read)
+                    .saturating_add(of("/toolUsePromptTokenCount")),
                 cache_read,
                 cache_write: 0,
                 output: of("/candidatesTokenCount").saturating_add(of("/thoughtsTokenCount")),
@@ -129,7 +146,12 @@ impl Reading {
     }
 
     /// `model` is the one that the request named, which is the name that users give prices for.
-    pub(super) fn into_answered(self, reply: Reply, model: Option<String>, prices: &Prices) -> Answered {
+    pub(super) fn into_answered(
+        self,
+        reply: Reply,
+        model: Option<String>,
+        prices: &Prices,
+    ) -> Answered {
         let tokens = self.tokens;
         let name = model.or(tokens.map(|_| self.model.unwrap_or_default()));
         let uncounted = name.as_ref().map(|name| {

@@ -51,13 +51,17 @@ impl Head {
     }
 
     pub(super) fn is(&self, media_type: &str) -> bool {
-        self.content_type.as_ref().is_some_and(|given| given.to_ascii_lowercase().contains(media_type))
+        self.content_type
+            .as_ref()
+            .is_some_and(|given| given.to_ascii_lowercase().contains(media_type))
     }
 
     pub(super) fn with(&self, body: Either<Full<Bytes>, Relay>) -> Response {
         let mut response = Response::new(body);
         *response.status_mut() = self.status;
-        for (name, value) in [(CONTENT_TYPE, &self.content_type), (CONTENT_ENCODING, &self.content_encoding)] {
+        for (name, value) in
+            [(CONTENT_TYPE, &self.content_type), (CONTENT_ENCODING, &self.content_encoding)]
+        {
             if let Some(Ok(value)) = value.as_deref().map(HeaderValue::from_str) {
                 response.headers_mut().insert(name, value);
             }
@@ -75,7 +79,11 @@ impl Head {
             Ok(text) => match serde_json::from_str::<Box<RawValue>>(text) {
                 Ok(json) if json.get() == text && !text.contains(['\n', '\r']) => Body::Json(json),
                 _ => {
-                    let ending = if self.is("event-stream") && text.contains("\n\n") { "\n\n" } else { "\n" };
+                    let ending = if self.is("event-stream") && text.contains("\n\n") {
+                        "\n\n"
+                    } else {
+                        "\n"
+                    };
                     Body::Text(text.split_inclusive(ending).map(str::to_owned).collect())
                 }
             },
@@ -97,7 +105,9 @@ pub(super) fn replayed(reply: &Reply) -> Result<Response, String> {
     Ok(head.with_bytes(match body {
         Body::Json(json) => json.get().into(),
         Body::Text(parts) => parts.concat().into_bytes(),
-        Body::Base64(digits) => BASE64_STANDARD.decode(digits).map_err(|cause| cause.to_string())?,
+        Body::Base64(digits) => {
+            BASE64_STANDARD.decode(digits).map_err(|cause| cause.to_string())?
+        }
     }))
 }
 
@@ -110,7 +120,9 @@ pub(super) fn refusal(message: &str) -> Response {
 
 /// An error in the shape that OpenAI's and Anthropic's clients both read.
 pub(super) fn error(status: StatusCode, message: &str) -> Response {
-    let error = json!({ "type": "invalid_request_error", "message": format!("eval-harness: {message}") });
-    let head = Head { status, content_type: Some("application/json".into()), content_encoding: None };
+    let error =
+        json!({ "type": "invalid_request_error", "message": format!("eval-harness: {message}") });
+    let head =
+        Head { status, content_type: Some("application/json".into()), content_encoding: None };
     head.with_bytes(json!({ "type": "error", "error": error }).to_string())
 }

@@ -52,7 +52,8 @@ impl Server {
     /// Returns the first step of the route's path, which nobody else on this machine can guess.
     pub(super) fn add(&self, route: Route) -> Result<String, String> {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
+        getrandom::fill(&mut bytes)
+            .map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
         let token = format!("{:032x}", u128::from_le_bytes(bytes));
         self.replace(&token, route);
         Ok(token)
@@ -74,7 +75,9 @@ async fn accept(listener: TcpListener) {
         let _ = stream.set_nodelay(true);
         let service = service_fn(async |request| Ok::<_, Infallible>(route(request).await));
         let mut builder = http1::Builder::new();
-        tokio::spawn(builder.auto_date_header(false).serve_connection(TokioIo::new(stream), service));
+        tokio::spawn(
+            builder.auto_date_header(false).serve_connection(TokioIo::new(stream), service),
+        );
     }
 }
 
@@ -86,7 +89,9 @@ async fn route(request: Request<Incoming>) -> Response {
             let answer = exchange::answer(&attempt, &upstream, 1 + token.len(), request).await;
             answer.unwrap_or_else(|unknown| response::refusal(&unknown.0))
         }
-        Some(Route::Ended { owner, context }) => response::refusal(&context.calls.strays.add(&owner)),
+        Some(Route::Ended { owner, context }) => {
+            response::refusal(&context.calls.strays.add(&owner))
+        }
         Some(Route::CutShort) => response::refusal("the attempt is over"),
         None => response::error(StatusCode::NOT_FOUND, "keep the whole path of the base URL"),
     }

@@ -32,7 +32,12 @@ enum Broken {
 }
 
 /// Reads `reply` to its end even if the client leaves early, since all of it is paid for.
-pub(super) fn relay(exchange: Exchange, head: Head, reply: reqwest::Response, time_left: Duration) -> Response {
+pub(super) fn relay(
+    exchange: Exchange,
+    head: Head,
+    reply: reqwest::Response,
+    time_left: Duration,
+) -> Response {
     let (client, receiver) = mpsc::unbounded_channel();
     let response = head.with(Either::Right(Relay(receiver)));
     let mut stream = Stream {
@@ -79,7 +84,9 @@ impl Stream {
     async fn read(&mut self, mut reply: reqwest::Response) -> Result<(), Broken> {
         // Whole lines only, so that a key cannot slip through in two halves.
         let mut line = Vec::new();
-        while let Some(chunk) = reply.chunk().await.map_err(|e| Broken::Cut(upstream::describe(e)))? {
+        while let Some(chunk) =
+            reply.chunk().await.map_err(|e| Broken::Cut(upstream::describe(e)))?
+        {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
                 line.extend_from_slice(piece);
                 if line.ends_with(b"\n") {
@@ -109,8 +116,10 @@ impl Stream {
     }
 
     fn add(&mut self, line: Vec<u8>) -> Result<(), Broken> {
-        let mut line = String::from_utf8(line).map_err(|_| Broken::Cut("it is not UTF-8".into()))?;
-        let (field, value) = if self.is_sse { line.split_once(':').unwrap_or_default() } else { ("data", &*line) };
+        let mut line =
+            String::from_utf8(line).map_err(|_| Broken::Cut("it is not UTF-8".into()))?;
+        let (field, value) =
+            if self.is_sse { line.split_once(':').unwrap_or_default() } else { ("data", &*line) };
         let mut is_error = field == "error";
         match (field, value.trim()) {
             ("event", "error") => self.in_error_event = true,

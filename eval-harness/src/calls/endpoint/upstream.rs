@@ -33,15 +33,18 @@ fn client(url: &Url) -> Result<&'static Client, String> {
 
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host.parse().map_or(host == "localhost" || host.ends_with(".localhost"), |ip: std::net::IpAddr| {
-        ip.to_canonical().is_loopback() || ip.is_unspecified()
-    })
+    host.parse()
+        .map_or(host == "localhost" || host.ends_with(".localhost"), |ip: std::net::IpAddr| {
+            ip.to_canonical().is_loopback() || ip.is_unspecified()
+        })
 }
 
 fn build(loopback: bool, tls: bool) -> Result<Client, Box<dyn std::error::Error>> {
     // Named here and not installed, so that the application's own choice of provider stands.
+    #[allow(deprecated, reason = "it lacks only post-quantum key exchange, and builds far sooner")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    let config =
+        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     // A local model must work on a machine that has no root certificates.
     let config = if loopback && !tls {
         config.with_root_certificates(RootCertStore::empty())
@@ -49,7 +52,8 @@ fn build(loopback: bool, tls: bool) -> Result<Client, Box<dyn std::error::Error>
         config.with_platform_verifier()?
     };
     let within_origin = Policy::custom(|next| {
-        let stays = next.previous().first().is_some_and(|first| first.origin() == next.url().origin());
+        let stays =
+            next.previous().first().is_some_and(|first| first.origin() == next.url().origin());
         if stays && next.previous().len() <= 5 { next.follow() } else { next.stop() }
     });
     let builder = Client::builder()

@@ -1,0 +1,197 @@
+//! Recorded closures, pinned values and fixtures.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use serde_json::value::to_raw_value;
+
+use super::*;
+use crate::calls::{Fixture, Mask, Price};
+use crate::{Unknown, Usage};
+
+#[test]
+fn a_closure_runs_only_live_and_its_usage_is_replayed() {
+    let (project, runs) = (Project::new(), AtomicUsize::new(0));
+    let usage = Usage::tokens(7, 3).cost(0.25);
+    let code = |attempt: &Attempt| {
+        attempt.recorded(("model", 1), || {
+            attempt.usage(usage);
+            Ok::<_, ()>((runs.fetch_add(1, SeqCst), ask(attempt, "inner", 4)))
+        })
+    };
+    assert_has(&unknown(project.replay().attempt(code)), "--live");
+    for run in [project.live(), project.replay(), project.live()] {
+        let (value, traced) = run.attempt(code);
+        assert_eq!((value, traced.usage, traced.calls.len()), (Ok((0, Some(4))), Some(usage), 1));
+    }
+    assert_eq!(runs.into_inner(), 1);
+}
+
+#[cfg(feature = "async")]
+#[test]
+fn an_async_closure_shares_the_store_and_can_be_spawned() {
+    let project = Project::new();
+    let live = project.live().attempt(|attempt| {
+        let (attempt, runtime) = (attempt.clone(), &crate::attempt::runtime::RUNTIME);
+        let task = runtime.spawn(async move {
+            let call = async || {
+                tokio::task::yield_now().await;
+                attempt.usage(Usage::tokens(1, 2));
+                Ok::<_, ()>(5)
+            };
+            attempt.recorded_async("key", call).await
+        });
+        runtime.block_on(task).unwrap()
+    });
+    assert_eq!(resolved(live), Ok(5));
+    let (value, traced) = project.replay().attempt(|attempt| ask(attempt, "key", 6));
+    assert_eq!((value, traced.usage), (Some(5), Some(Usage::tokens(1, 2))));
+}
+
+#[test]
+fn an_error_or_a_value_that_cannot_be_read_back_is_never_recorded() {
+    let project = Project::new();
+    let fail = |attempt: &Attempt| attempt.recorded("key", || Err::<u32, _>("no GPU"));
+    assert_has(&unknown(project.live().attempt(fail)), "no GPU");
+    let nan = project.live().attempt(|attempt| attempt.recorded("key", || Ok::<_, ()>(f64::NAN)));
+    assert_has(&unknown(nan), "read back");
+    assert_eq!(project.files().len(), 0);
+    resolved(project.live().attempt(|attempt| (fail(attempt), ask(attempt, "key", 2))));
+    assert_eq!(resolved(project.replay().attempt(|attempt| ask(attempt, "key", 3))), Some(2));
+    let as_text = |attempt: &Attempt| attempt.recorded("key", || Ok::<_, ()>("two".to_owned()));
+    assert_has(&unknown(project.replay().attempt(as_text)), "another type");
+    assert_eq!(resolved(project.live().attempt(as_text)).unwrap(), "two");
+}
+
+#[test]
+fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_seat() {
+    let mut project = Project::new();
+    (project.timeout, project.settings.caps.concurrent) = (Duration::from_millis(400), 1);
+    let run = project.live();
+    let attempt = run.begin("case", 0);
+    let hung = attempt.clone();
+    std::thread::spawn(move || {
+        hung.recorded("key", || -> Result<u32, ()> {
+            loop {
+                std::thread::park();
+            }
+        })
+    });
+    while !attempt.trace().is_overdue() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+
+    assert_eq!(perform(&attempt, |_| ()).1.overruled.unwrap().outcome, Outcome::Timeout);
+    let (value, traced) = project.replay().attempt(|attempt| ask(attempt, "key", 1));
+    assert_eq!((value, traced.overruled.unwrap().outcome), (None, Outcome::Timeout));
+    assert_eq!(resolved(run.case("next", |attempt| ask(attempt, "key", 1))), Some(1));
+}
+
+#[test]
+fn a_pinned_value_is_made_once() {
+    let project = Project::new();
+    let pin = |first: u32| move |at: &Attempt| (at.pinned("now", || first), at.pinned("now", || 0));
+    assert_has(&unknown(project.replay().attempt(pin(1))), "the pinned value `now`");
+    assert_eq!(resolved(project.live().attempt(pin(2))), (2, 2));
+    assert_eq!(resolved(project.replay().attempt(pin(3))), (2, 2));
+}
+
+#[test]
+fn live_asks_again_for_the_replies_on_which_an_attempt_ended_unknown() {
+    let project = Project::new();
+    let both = |value| {
+        move |attempt: &Attempt| {
+            let output = ask(attempt, "system", value);
+            attempt.trace().begin_scoring(to_raw_value(&output).unwrap());
+            (output, ask(attempt, "judge", value))
+        }
+    };
+    let again =
+        |attempt: Attempt, outcome| attempt.asking_again(&perform(&attempt, both(1)).1, outcome);
+    assert!(again(project.live().begin("case", 0), Outcome::Unknown).is_none(), "just asked");
+    assert!(again(project.replay().begin("case", 0), Outcome::Unknown).is_none());
+    assert!(again(project.live().begin("case", 0), Outcome::Fail).is_none());
+    let second = again(project.live().begin("case", 0), Outcome::Unknown).unwrap();
+    assert_eq!(resolved(perform(&second, both(2))), (Some(1), Some(2)));
+    assert_eq!(resolved(project.replay().attempt(both(3))), (Some(1), Some(2)));
+}
+
+#[test]
+fn a_damaged_edited_or_newer_recording_is_bad_input_with_file_and_line() {
+    let project = Project::new();
+    resolved(project.live().attempt(|attempt| ask(attempt, "question", 1)));
+    let (file, good) = (project.files().remove(0), project.recorded_text());
+    for (old, new, message) in [
+        ("  \"place\"", "<<<<<<< ours\n  \"place\"", ".json:3: this recording is damaged"),
+        ("\"version\": 1", "\"version\": 2, \"new\": 0", ".json:1: its format is version 2"),
+        ("question", "another", "not the one that it is named after"),
+    ] {
+        std::fs::write(&file, good.replace(old, new)).unwrap();
+        let run = project.live();
+        unknown(run.attempt(|attempt| ask(attempt, "question", 2)));
+        assert_has(&run.context.calls.check().unwrap_err().to_string(), message);
+        assert_eq!(project.recorded_text(), good.replace(old, new));
+    }
+}
+
+#[test]
+fn bad_settings_are_refused() {
+    let refused = |change: fn(&mut Settings)| {
+        let mut settings = Settings::default();
+        change(&mut settings);
+        Calls::new(&settings, Store::default(), None).err().unwrap().to_string()
+    };
+    assert_has(&refused(|s| s.masks.push(Mask::Pointer("id".into()))), "not a JSON pointer");
+    assert_has(&refused(|s| s.masks.push(Mask::Regex("(".into()))), "reg");
+    assert_has(&refused(|s| s.caps.concurrent = 0), "at least 1");
+    assert_has(&refused(|s| s.prices.insert("m", Price::per_million(f64::NAN, 1.0))), "NaN");
+}
+
+#[test]
+fn a_fixture_is_built_once_outside_every_cases_time_and_cost() {
+    let mut project = Project::new();
+    project.timeout = Duration::from_millis(300);
+    let fixture = Fixture::new("index");
+    static BUILDS: AtomicUsize = AtomicUsize::new(0);
+    let build = |setup: &Attempt| {
+        BUILDS.fetch_add(1, SeqCst);
+        std::thread::sleep(Duration::from_millis(400));
+        setup.usage(Usage::tokens(9, 9));
+        ask(setup, "embed", 7).ok_or("no embedding")
+    };
+    let run = project.live();
+    std::thread::scope(|scope| {
+        for case in ["a", "b", "c"] {
+            let (run, fixture) = (&run, &fixture);
+            scope.spawn(move || {
+                let (value, traced) =
+                    run.case(case, |attempt| fixture.get(attempt, build).copied());
+                assert_eq!((value, traced.usage, traced.calls.len()), (Ok(7), None, 1));
+                assert_eq!(traced.overruled, None);
+            });
+        }
+    });
+    assert_eq!((BUILDS.load(SeqCst), project.files().len()), (1, 1));
+    let replayed = project.replay().attempt(|at| Fixture::new("index").get(at, build).copied());
+    assert_eq!(resolved(replayed), Ok(7));
+}
+
+#[test]
+fn a_fixture_that_cannot_be_built_makes_every_user_unknown() {
+    type Build = fn(&Attempt) -> Result<(), Unknown>;
+    let builds: [(Build, _); 4] = [
+        (|_| Err(Unknown::new("no disk")), "no disk"),
+        (|_| panic!("no luck"), "no luck"),
+        (|setup| Ok(_ = ask(setup, "embed", 1)), "no recording"),
+        (|_| Ok(std::thread::sleep(Duration::from_secs(60))), "no result in 500ms"),
+    ];
+    for (build, why) in builds {
+        let (project, fixture) =
+            (Project::new(), Fixture::new("index").timeout(Duration::from_millis(500)));
+        for case in ["a", "b"] {
+            assert_has(
+                &unknown(project.replay().case(case, |at| fixture.get(at, build).is_ok())),
+                why,
+            );
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Attempts against real folders and real servers on loopback.
+
+mod accept;
+mod closures;
+#[cfg(feature = "endpoint")]
+mod faults;
+#[cfg(feature = "endpoint")]
+mod provider;
+#[cfg(feature = "endpoint")]
+mod replay;
+#[cfg(feature = "endpoint")]
+mod streams;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::store::children;
+use super::{Calls, Live, Settings, Store};
+use crate::attempt::{Attempt, Context, Identity, Traced};
+use crate::outcome::Outcome;
+
+/// A suite's settings and its folder.
+struct Project {
+    folder: tempfile::TempDir,
+    settings: Settings,
+    timeout: Duration,
+}
+
+#[derive(Clone)]
+struct Run {
+    context: Arc<Context>,
+    timeout: Duration,
+}
+
+impl Project {
+    fn new() -> Self {
+        let mut settings = Settings::default();
+        settings.caps.retries = 0;
+        Self { folder: tempfile::tempdir().unwrap(), settings, timeout: Duration::from_secs(60) }
+    }
+
+    fn store(&self) -> Store {
+        Store::under(self.folder.path(), None)
+    }
+
+    fn run(&self, live: Option<Live<'_>>) -> Run {
+        let calls = Calls::new(&self.settings, self.store(), live).unwrap();
+        Run { context: Arc::new(Context { calls, ..Context::default() }), timeout: self.timeout }
+    }
+
+    fn live(&self) -> Run {
+        self.run(Some(Live { max_cost: None, shared: None }))
+    }
+
+    fn replay(&self) -> Run {
+        self.run(None)
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        fn under(path: &Path) -> Vec<PathBuf> {
+            if path.is_file() {
+                return vec![path.to_owned()];
+            }
+            children(path).unwrap().iter().flat_map(|child| under(child)).collect()
+        }
+        under(&self.store().folder)
+    }
+
+    fn recorded_text(&self) -> String {
+        self.files().iter().map(|file| std::fs::read_to_string(file).unwrap()).collect()
+    }
+}
+
+impl Run {
+    fn begin(&self, case: &str, index: u32) -> Attempt {
+        let identity = Identity { case: case.into(), moved_from: None, index };
+        Attempt::new(identity, self.timeout, Arc::clone(&self.context))
+    }
+
+    fn case<T>(&self, case: &str, code: impl FnOnce(&Attempt) -> T) -> (T, Traced) {
+        perform(&self.begin(case, 0), code)
+    }
+
+    fn attempt<T>(&self, code: impl FnOnce(&Attempt) -> T) -> (T, Traced) {
+        self.case("case", code)
+    }
+}
+
+fn perform<T>(attempt: &Attempt, code: impl FnOnce(&Attempt) -> T) -> (T, Traced) {
+    let value = code(attempt);
+    let mut traced = attempt.trace().end().unwrap();
+    attempt.conclude(&mut traced, None);
+    (value, traced)
+}
+
+#[track_caller]
+fn resolved<T>((value, traced): (T, Traced)) -> T {
+    assert_eq!(traced.overruled, None);
+    value
+}
+
+/// The reason of an attempt that must have been made `unknown`.
+#[track_caller]
+fn unknown<T>((_, traced): (T, Traced)) -> String {
+    let score = traced.overruled.expect("nothing overruled the attempt");
+    assert_eq!(score.outcome, Outcome::Unknown, "{}", score.reason);
+    score.reason
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+/// A recorded call whose closure answers `value`.
+fn ask(attempt: &Attempt, key: &str, value: u32) -> Option<u32> {
+    attempt.recorded(key, || Ok::<_, ()>(value)).ok()
+}

@@ -1,0 +1,93 @@
+//! A provider that does as a test tells it, and a client for it.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::attempt::Attempt;
+
+pub(super) struct Provider {
+    pub(super) url: String,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Provider {
+    /// `answer` gets the number of the request, from 0, and the connection to write to.
+    pub(super) fn new(answer: impl Fn(usize, &mut TcpStream) + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let (seen, answer) = (Arc::clone(&requests), Arc::new(answer));
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let (seen, answer) = (Arc::clone(&seen), Arc::clone(&answer));
+                std::thread::spawn(move || {
+                    let request = read_request(&stream);
+                    let mut seen = seen.lock().unwrap();
+                    seen.push(request);
+                    let number = seen.len() - 1;
+                    drop(seen);
+                    answer(number, &mut stream);
+                });
+            }
+        });
+        Self { url, requests }
+    }
+
+    /// Says "reply 0", "reply 1" and so on.
+    pub(super) fn counting() -> Self {
+        Self::new(|number, stream| complete(stream, &format!("reply {number}")))
+    }
+
+    pub(super) fn requests(&self) -> Vec<String> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    pub(super) fn chat(&self, attempt: &Attempt, prompt: &str) -> (u16, String) {
+        post(&format!("{}/chat", attempt.endpoint(&self.url)), &[], &chat(prompt).to_string())
+    }
+}
+
+fn read_request(stream: &TcpStream) -> String {
+    let (mut reader, mut request) = (BufReader::new(stream), String::new());
+    while !request.ends_with("\r\n\r\n") && reader.read_line(&mut request).unwrap() > 0 {}
+    let length = request.lines().find_map(|line| line.strip_prefix("content-length: "));
+    let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+    reader.read_exact(&mut body).unwrap();
+    request + &String::from_utf8_lossy(&body)
+}
+
+/// `headers` are whole lines.
+pub(super) fn respond(stream: &mut TcpStream, status: u16, headers: &str, body: impl AsRef<[u8]>) {
+    let length = body.as_ref().len();
+    let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}\r\n");
+    let _ = stream.write_all(&[format!("{head}{headers}\r\n").as_bytes(), body.as_ref()].concat());
+}
+
+pub(super) fn completion(text: &str) -> String {
+    let usage = json!({"prompt_tokens": 1000, "completion_tokens": 500});
+    json!({"choices": [{"message": {"content": text}, "finish_reason": "stop"}], "usage": usage})
+        .to_string()
+}
+
+pub(super) fn complete(stream: &mut TcpStream, text: &str) {
+    respond(stream, 200, "content-type: application/json\r\n", completion(text));
+}
+
+pub(super) fn chat(prompt: &str) -> Value {
+    json!({"model": "small", "messages": [{"role": "user", "content": prompt}]})
+}
+
+pub(super) fn client() -> ureq::Agent {
+    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+}
+
+pub(super) fn post(url: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
+    let request = client().post(url).content_type("application/json");
+    let request =
+        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    let mut response = request.send(body).unwrap();
+    (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+}
