@@ -15,6 +15,14 @@ pub(crate) fn replace(
     Draft::write(path, write)?.publish()
 }
 
+/// As [`replace`], without waiting for the disk: for files that can be made again.
+pub(crate) fn overwrite(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    Draft::fill(path, write, |_| Ok(()))?.publish()
+}
+
 /// The next content of a file, safely on disk beside it. Dropping it leaves the file as it was.
 pub(crate) struct Draft<'a> {
     path: &'a Path,
@@ -26,6 +34,14 @@ impl<'a> Draft<'a> {
         path: &'a Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self> {
+        Self::fill(path, write, File::sync_all)
+    }
+
+    fn fill(
+        path: &'a Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        finish: fn(&File) -> io::Result<()>,
+    ) -> Result<Self> {
         static DRAFTS: AtomicU64 = AtomicU64::new(0);
         let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
         let draft = path.with_file_name(format!(".{}-{number}.draft", std::process::id()));
@@ -34,7 +50,7 @@ impl<'a> Draft<'a> {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             let mut file = BufWriter::new(File::create(&this.draft)?);
             write(&mut file)?;
-            file.into_inner()?.sync_all()
+            finish(&file.into_inner()?)
         };
         fill().map_err(|cause| Error::io("write", path, &cause))?;
         Ok(this)
@@ -51,15 +67,29 @@ impl Drop for Draft<'_> {
     }
 }
 
+/// Clears away what killed processes left in `folder`. The caller holds the folder's lock.
+pub(crate) fn remove_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.path().extension().is_some_and(|extension| extension == "draft") {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Waits for the lock that `path` stands for, and holds it until the file is dropped.
 pub(crate) fn lock(path: &Path) -> Result<File> {
-    let take = || {
+    let file = open_lock(path)?;
+    file.lock().map_err(|cause| Error::io("lock", path, &cause))?;
+    Ok(file)
+}
+
+/// Opens the file of a lock, creating it and its folder if need be.
+pub(crate) fn open_lock(path: &Path) -> Result<File> {
+    let open = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let file = File::options().create(true).write(true).truncate(false).open(path)?;
-        file.lock()?;
-        Ok(file)
+        File::options().create(true).write(true).truncate(false).open(path)
     };
-    take().map_err(|cause| Error::io("lock", path, &cause))
+    open().map_err(|cause| Error::io("write", path, &cause))
 }
 
 /// The bytes of `path`, or `None` if there is no such file.
@@ -73,12 +103,16 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Refuses a stored file whose format is not the one that this release reads.
 pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
+    check_version_at(path, 1, found, known)
+}
+
+pub(crate) fn check_version_at(path: &Path, line: usize, found: u32, known: u32) -> Result<()> {
     if found == known {
         return Ok(());
     }
     let error = Error::at(
         path.display(),
-        1,
+        line,
         format_args!("its format is version {found}, and this eval-harness reads version {known}"),
     );
     Err(error.help(if found > known {
@@ -86,4 +120,10 @@ pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
     } else {
         "no release wrote that version: restore the file"
     }))
+}
+
+/// What serde_json objects to, without the position that it appends.
+pub(crate) fn json_cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }

@@ -1,6 +1,7 @@
 //! Short digests that tell whether content changed.
 
 use std::fmt::{self, Display, Write};
+use std::str::FromStr;
 
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
@@ -32,6 +33,17 @@ impl Display for Fingerprint {
     }
 }
 
+impl FromStr for Fingerprint {
+    type Err = ();
+
+    fn from_str(digits: &str) -> Result<Self, ()> {
+        match u64::from_str_radix(digits, 16) {
+            Ok(number) if digits.len() == 16 => Ok(Self(number)),
+            _ => Err(()),
+        }
+    }
+}
+
 impl Serialize for Fingerprint {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.to_string())
@@ -49,10 +61,7 @@ impl<'de> Deserialize<'de> for Fingerprint {
             }
 
             fn visit_str<E: de::Error>(self, digits: &str) -> Result<Fingerprint, E> {
-                match u64::from_str_radix(digits, 16) {
-                    Ok(number) if digits.len() == 16 => Ok(Fingerprint(number)),
-                    _ => Err(E::invalid_value(de::Unexpected::Str(digits), &self)),
-                }
+                digits.parse().map_err(|()| E::invalid_value(de::Unexpected::Str(digits), &self))
             }
         }
         deserializer.deserialize_str(Digits)

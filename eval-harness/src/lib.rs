@@ -18,7 +18,27 @@ mod data;
 // The stages of a run, in order.
 mod registry;
 
+mod plan;
+
+mod flags;
+mod policy;
+mod stats;
+
+mod baseline;
+mod record;
+
+mod execute;
+
+mod compare;
+
+mod gate;
+
+mod report;
+
+mod suite;
+
 pub use attempt::{Attempt, Usage};
 pub use calls::{Fixture, Price};
 
 pub use score::{IntoScore, Score, Unknown};
+pub use suite::Suite;

@@ -17,6 +17,16 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}…", &text[..end]))
 }
 
+/// About `each_end` bytes from the start of `text` and as many from its end.
+pub(crate) fn shorten_middle(text: &str, each_end: usize) -> Cow<'_, str> {
+    if text.len() <= 2 * each_end {
+        return Cow::Borrowed(text);
+    }
+    let clusters = text.grapheme_indices(true).rev().map(|(start, _)| start);
+    let tail = clusters.take_while(|start| text.len() - start <= each_end).last();
+    Cow::Owned(format!("{} {}", shorten(text, each_end), &text[tail.unwrap_or(text.len())..]))
+}
+
 /// `text` on one line, with whatever could steer a terminal or a CI log written as an escape.
 pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
     let shown = escape(text, steers);
@@ -70,6 +80,7 @@ mod tests {
     #[test]
     fn shortening_cuts_between_whole_characters() {
         assert_eq!(shorten("short", 5), "short");
+        assert_eq!(shorten_middle("日本語のテキストe\u{301}", 7), "日本… トe\u{301}");
         assert_eq!(shorten("日本語のテキスト", 7), "日本…");
         assert_eq!(shorten("ae\u{301}e\u{301}", 5), "ae\u{301}…");
     }

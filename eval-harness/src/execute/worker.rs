@@ -1,0 +1,101 @@
+//! The threads that run attempts, and their replacement when one hangs.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use super::job::{Job, Started};
+use super::{Shared, is_interrupted};
+use crate::attempt::Traced;
+use crate::error::{Error, Result};
+use crate::score::Score;
+
+/// As large as the main thread's, since cases stand in for `main`. Untouched pages cost nothing.
+const STACK_SIZE: usize = 8 << 20;
+
+/// Jobs that a group of workers take in order.
+pub(super) struct Lane {
+    jobs: Vec<Job>,
+    taken: AtomicUsize,
+}
+
+impl Lane {
+    pub(super) fn new(jobs: Vec<Job>) -> Self {
+        Self { jobs, taken: AtomicUsize::new(0) }
+    }
+
+    fn take(&self) -> Option<Job> {
+        self.jobs.as_slice().get(self.taken.fetch_add(1, Ordering::Relaxed)).cloned()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Worker {
+    lane: Arc<Lane>,
+    current: Arc<Mutex<Option<Arc<Started>>>>,
+}
+
+impl Worker {
+    /// Starts a thread on `first`, if given, and then on the jobs of `lane`.
+    pub(super) fn spawn(
+        shared: &Arc<Shared>,
+        lane: &Arc<Lane>,
+        first: Option<Job>,
+    ) -> Result<Self> {
+        let worker = Self { lane: Arc::clone(lane), current: Arc::default() };
+        let (own, shared) = (worker.clone(), Arc::clone(shared));
+        let thread = thread::Builder::new().name("eval".to_owned()).stack_size(STACK_SIZE);
+        thread.spawn(move || own.work(&shared, first)).map_err(|cause| {
+            Error::new(format_args!("cannot start a thread: {cause}")).help("lower --test-threads")
+        })?;
+        Ok(worker)
+    }
+
+    fn current(&self) -> MutexGuard<'_, Option<Arc<Started>>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self, shared: &Shared, mut next: Option<Job>) {
+        while let Some(job) = next.or_else(|| self.lane.take()) {
+            if shared.is_over() {
+                return;
+            }
+            let started = match shared.executor.start(job) {
+                Ok(started) => Arc::new(started),
+                Err(error) => return shared.board().error = Some(error),
+            };
+            *self.current() = Some(Arc::clone(&started));
+            let score = shared.executor.perform(&started);
+            // If the watchdog ended the attempt first, it has replaced this thread too.
+            let Some(traced) = started.attempt.trace().end() else { return };
+            *self.current() = None;
+            next = finish(shared, &started, traced, score);
+        }
+    }
+
+    pub(super) fn replace_if_overdue(&mut self, shared: &Arc<Shared>) -> Result<()> {
+        let overdue = self.current().clone().filter(|started| started.attempt.trace().is_overdue());
+        if let Some(started) = overdue
+            && let Some(traced) = started.attempt.trace().end()
+        {
+            let next = finish(shared, &started, traced, Score::unknown("it was cut short"));
+            *self = Self::spawn(shared, &self.lane, next)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the attempt in flight without a result.
+    pub(super) fn abandon(&self) {
+        if let Some(started) = self.current().take() {
+            started.attempt.trace().end();
+        }
+    }
+}
+
+fn finish(shared: &Shared, started: &Started, traced: Traced, score: Score) -> Option<Job> {
+    // Ctrl-C reaches a case's child processes too, and the failure that follows is not the case's.
+    if is_interrupted() {
+        return None;
+    }
+    shared.file(&started.job, shared.executor.record(started, traced, score))
+}

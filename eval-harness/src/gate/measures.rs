@@ -1,0 +1,103 @@
+//! What attempts measured beside their outcomes: scores, time, money and users' metrics.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::attempt::Usage;
+use crate::compare::Comparison;
+use crate::stats::nearest_rank;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Measures {
+    /// Over the declared attempts that have a verdict.
+    pub(crate) mean_score: Option<f64>,
+    pub(crate) latency_ms: Option<Latency>,
+    /// The system's, in declared attempts.
+    pub(crate) usage: Option<Usage>,
+    /// Over the declared attempts that report usage; `None` if any of them has no price.
+    pub(crate) mean_cost_usd: Option<f64>,
+    pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) confirmation_attempts: usize,
+    pub(crate) confirmation_usage: Option<Usage>,
+    /// Each a mean over the declared attempts that report it.
+    pub(crate) metrics: BTreeMap<String, f64>,
+    pub(crate) live_calls: usize,
+    pub(crate) replayed_calls: usize,
+}
+
+/// By nearest rank.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Latency {
+    pub(crate) p50: f64,
+    pub(crate) p95: f64,
+    pub(crate) max: f64,
+}
+
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    count: u32,
+}
+
+impl Mean {
+    fn add(&mut self, value: f64) {
+        self.sum += value;
+        self.count += 1;
+    }
+
+    fn value(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / f64::from(self.count))
+    }
+}
+
+impl Measures {
+    pub(super) fn of(comparisons: &[&Comparison]) -> Self {
+        let mut measures = Self::default();
+        let (mut score, mut metrics) = (Mean::default(), BTreeMap::<&str, Mean>::new());
+        let mut latencies = Vec::with_capacity(comparisons.len());
+        let mut with_usage = 0;
+        for comparison in comparisons {
+            for (index, ended) in comparison.results.iter() {
+                let is_declared = index < comparison.counts.declared;
+                if is_declared {
+                    latencies.push(ended.latency_us);
+                    if let Some(value) = ended.score {
+                        score.add(value);
+                    }
+                } else {
+                    measures.confirmation_attempts += 1;
+                }
+                let Some(extras) = &ended.extras else { continue };
+                measures.live_calls += extras.live_calls;
+                measures.replayed_calls += extras.replayed_calls;
+                if is_declared {
+                    with_usage += u32::from(extras.usage.is_some());
+                    extras.usage.inspect(|usage| usage.add_to(&mut measures.usage));
+                    extras.scorer_usage.inspect(|usage| usage.add_to(&mut measures.scorer_usage));
+                    for (name, &value) in &extras.metrics {
+                        metrics.entry(name).or_default().add(value);
+                    }
+                } else {
+                    for usage in [extras.usage, extras.scorer_usage].into_iter().flatten() {
+                        usage.add_to(&mut measures.confirmation_usage);
+                    }
+                }
+            }
+        }
+        latencies.sort_unstable();
+        let at = |percent| nearest_rank(&latencies, percent).map(|micros| micros as f64 / 1000.0);
+        Self {
+            mean_score: score.value(),
+            latency_ms: (|| Some(Latency { p50: at(50)?, p95: at(95)?, max: at(100)? }))(),
+            mean_cost_usd: measures
+                .usage
+                .and_then(|usage| Some(usage.cost_usd? / f64::from(with_usage))),
+            metrics: metrics
+                .iter()
+                .filter_map(|(name, mean)| Some(((*name).to_owned(), mean.value()?)))
+                .collect(),
+            ..measures
+        }
+    }
+}

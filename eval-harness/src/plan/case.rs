@@ -1,0 +1,113 @@
+//! One eval: a function, or one row of a set.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::attempt::Attempt;
+use crate::data::{Labels, Shown};
+use crate::fingerprint::Fingerprint;
+use crate::registry::{Registration, Set};
+use crate::score::Score;
+
+pub(crate) struct Case {
+    pub(crate) name: Arc<str>,
+    pub(crate) origin: Arc<Origin>,
+    /// Its place among the rows of its set.
+    pub(crate) row: usize,
+    pub(crate) line: u32,
+    /// A row's fingerprints. A function has neither.
+    pub(crate) input: Option<Fingerprint>,
+    pub(crate) grading: Option<Fingerprint>,
+    pub(super) labels: Option<Box<Labels>>,
+}
+
+/// The function or set that cases come from, with the suite's defaults filled in.
+pub(crate) struct Origin {
+    pub(crate) name: String,
+    pub(crate) registration: &'static Registration,
+    /// The file that holds its cases, as reports show it.
+    pub(crate) file: String,
+    pub(crate) attempts: u32,
+    pub(crate) timeout: Duration,
+    pub(crate) runner: Runner,
+}
+
+pub(crate) enum Runner {
+    Function(fn(&Attempt) -> Score),
+    Set(Box<dyn Set>),
+}
+
+impl Case {
+    /// How many attempts are declared.
+    pub(crate) fn attempts(&self) -> u32 {
+        self.origin.attempts
+    }
+
+    pub(crate) fn code(&self) -> Fingerprint {
+        Fingerprint(self.origin.registration.code)
+    }
+
+    pub(crate) fn is_critical(&self) -> bool {
+        self.origin.registration.options.critical
+            || matches!(&self.labels, Some(labels) if labels.critical)
+    }
+
+    /// Why the case is ignored, if it is; empty if it does not say.
+    pub(crate) fn ignored(&self) -> Option<&str> {
+        match &self.labels {
+            Some(labels) if labels.ignore.is_some() => labels.ignore.as_deref(),
+            _ => self.origin.registration.options.ignore,
+        }
+    }
+
+    pub(crate) fn source(&self) -> Option<&str> {
+        let own = self.labels.as_ref().and_then(|labels| labels.source.as_deref());
+        own.or(self.origin.registration.options.source).filter(|source| !source.trim().is_empty())
+    }
+
+    pub(crate) fn rationale(&self) -> Option<&str> {
+        self.labels.as_ref()?.rationale.as_deref()
+    }
+
+    /// Its value in the set's `group_by` column.
+    pub(crate) fn group(&self) -> Option<&str> {
+        self.labels.as_ref()?.group.as_deref()
+    }
+
+    /// Its columns of `slice_by`, each with its value.
+    pub(crate) fn columns(&self) -> &[(&'static str, String)] {
+        self.labels.as_ref().map_or(&[], |labels| &labels.slices)
+    }
+
+    /// The slices that it is in: its tags, and `column=value` for each column of `slice_by`.
+    pub(crate) fn slices(&self) -> Vec<String> {
+        let tags = self.origin.registration.options.tags;
+        if tags.is_empty() && self.labels.is_none() {
+            return Vec::new();
+        }
+        let mut slices: Vec<_> = tags.iter().map(|tag| (*tag).to_owned()).collect();
+        slices.extend(self.labels.iter().flat_map(|labels| labels.tags.iter().cloned()));
+        slices.extend(self.columns().iter().map(|(column, value)| format!("{column}={value}")));
+        slices.sort();
+        slices.dedup();
+        slices
+    }
+
+    pub(crate) fn set(&self) -> Option<&dyn Set> {
+        match &self.origin.runner {
+            Runner::Function(_) => None,
+            Runner::Set(set) => Some(&**set),
+        }
+    }
+
+    pub(crate) fn shown(&self) -> Shown {
+        self.set().map(|set| set.shown(self.row)).unwrap_or_default()
+    }
+
+    pub(crate) fn run(&self, attempt: &Attempt) -> Score {
+        match &self.origin.runner {
+            Runner::Function(function) => function(attempt),
+            Runner::Set(set) => set.run(self.row, attempt),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The rules that a suite sets for itself, and whether they have been loosened.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Policy {
+    pub(crate) limits: BTreeMap<Rule, f64>,
+    pub(crate) allow_wins: bool,
+    pub(crate) require_source: bool,
+    pub(crate) false_alarm_rate: f64,
+    /// A suspicious case is tried until it has had this many attempts in all.
+    pub(crate) confirm_up_to: u32,
+}
+
+/// A figure of the whole suite that the policy limits.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rule {
+    MinPassRate,
+    MinSlicePassRate,
+    MinTagPassRate(String),
+    MaxP95Latency,
+    MaxMeanCost,
+    MinMetric(String),
+    MaxMetric(String),
+}
+
+impl Rule {
+    fn name(&self) -> String {
+        match self {
+            Self::MinPassRate => "min_pass_rate".to_owned(),
+            Self::MinSlicePassRate => "min_slice_pass_rate".to_owned(),
+            Self::MinTagPassRate(tag) => format!("min_tag_pass_rate({tag})"),
+            Self::MaxP95Latency => "max_p95_latency_ms".to_owned(),
+            Self::MaxMeanCost => "max_mean_cost_usd".to_owned(),
+            Self::MinMetric(name) => format!("min_metric({name})"),
+            Self::MaxMetric(name) => format!("max_metric({name})"),
+        }
+    }
+}
+
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            limits: BTreeMap::new(),
+            allow_wins: false,
+            require_source: false,
+            false_alarm_rate: 0.05,
+            confirm_up_to: 30,
+        }
+    }
+}
+
+impl Policy {
+    /// The mistakes in it, such as a floor given in percent.
+    pub(crate) fn check(&self, file: &str, line: u32) -> Result<()> {
+        let wrong = |name: &str, value: f64, wanted: &str| {
+            Error::at(file, line, format_args!("`{name}` is {value}, and must be {wanted}"))
+        };
+        let mut errors = Vec::new();
+        for (rule, &limit) in &self.limits {
+            let (range, wanted) = match rule {
+                Rule::MinPassRate | Rule::MinSlicePassRate | Rule::MinTagPassRate(_) => {
+                    (0.0..=1.0, "from 0 to 1")
+                }
+                Rule::MaxP95Latency | Rule::MaxMeanCost => (0.0..=f64::MAX, "0 or more"),
+                Rule::MinMetric(_) | Rule::MaxMetric(_) => (f64::MIN..=f64::MAX, "a finite number"),
+            };
+            errors.extend((!range.contains(&limit)).then(|| wrong(&rule.name(), limit, wanted)));
+        }
+        if !(self.false_alarm_rate > 0.0 && self.false_alarm_rate <= 0.5) {
+            errors.push(wrong("false_alarm_rate", self.false_alarm_rate, "above 0, up to 0.5"));
+        }
+        Error::all(errors)
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings: BTreeMap<_, _> =
+            self.limits.iter().map(|(rule, &limit)| (rule.name(), Value::from(limit))).collect();
+        settings.insert("false_alarm_rate".to_owned(), self.false_alarm_rate.into());
+        settings.insert("confirm_up_to".to_owned(), self.confirm_up_to.into());
+        for (name, on) in [("allow_wins", self.allow_wins), ("require_source", self.require_source)]
+        {
+            settings.extend(on.then(|| (name.to_owned(), true.into())));
+        }
+        Settings(settings)
+    }
+}
+
+/// A policy as baselines and reports keep it. A setting's name tells which way is stricter:
+/// `max_*` down, `allow_*` off, and any other up or on.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings(pub(crate) BTreeMap<String, Value>);
+
+impl Settings {
+    fn strictness(&self, name: &str) -> f64 {
+        let value = self.0.get(name).map(|value| value.as_f64().unwrap_or(1.0));
+        match value {
+            _ if name.starts_with("allow_") => -value.unwrap_or(0.0),
+            None => f64::NEG_INFINITY,
+            Some(value) if name.starts_with("max_") => -value,
+            Some(value) => value,
+        }
+    }
+
+    fn looser_than<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
+        let names: BTreeSet<_> = self.0.keys().chain(other.0.keys()).collect();
+        names.into_iter().filter(|name| self.strictness(name) < other.strictness(name))
+    }
+
+    /// Each setting that is looser than it was in `before`, as "name: then, now".
+    pub(crate) fn loosened_since(&self, before: &Self) -> Vec<String> {
+        let shown = |settings: &Self, name: &str| {
+            settings.0.get(name).map_or_else(|| "not set".to_owned(), Value::to_string)
+        };
+        self.looser_than(before)
+            .map(|name| format!("{name} was {}, and is {}", shown(before, name), shown(self, name)))
+            .collect()
+    }
+
+    /// The stricter of the two in each setting.
+    pub(crate) fn strictest(&self, other: &Self) -> Self {
+        let mut strictest = self.clone();
+        for name in self.looser_than(other) {
+            match other.0.get(name) {
+                Some(value) => strictest.0.insert(name.clone(), value.clone()),
+                None => strictest.0.remove(name),
+            };
+        }
+        strictest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn settings(value: Value) -> Settings {
+        serde_json::from_value(value).unwrap()
+    }
+
+    #[test]
+    fn each_kind_of_setting_loosens_one_way_only() {
+        for (strict, loose) in [
+            (json!({"min_pass_rate": 0.9}), json!({"min_pass_rate": 0.8})),
+            (json!({"min_metric(x)": -5}), json!({})),
+            (json!({"max_mean_cost_usd": 1}), json!({"max_mean_cost_usd": 2})),
+            (json!({"max_mean_cost_usd": 1}), json!({})),
+            (json!({}), json!({"allow_wins": true})),
+            (json!({"require_source": true}), json!({})),
+            (json!({"false_alarm_rate": 0.05}), json!({"false_alarm_rate": 0.001})),
+        ] {
+            let (strict, loose) = (settings(strict), settings(loose));
+            assert_eq!(loose.loosened_since(&strict).len(), 1, "{loose:?}");
+            assert!(strict.loosened_since(&loose).is_empty(), "{strict:?}");
+            assert!(strict.loosened_since(&strict).is_empty());
+            assert_eq!(loose.strictest(&strict), strict);
+            assert_eq!(strict.strictest(&loose), strict);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Telling which build made a run.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::fingerprint::Fingerprint;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Build {
+    pub(crate) binary: Fingerprint,
+    pub(crate) checkout: Option<Checkout>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checkout {
+    pub(crate) commit: String,
+    /// Whether a tracked file differs from the commit.
+    pub(crate) dirty: bool,
+}
+
+impl Build {
+    /// The same binary, or the same commit with nothing changed, as on two CI machines.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.binary == other.binary
+            || self.checkout.as_ref().is_some_and(|checkout| !checkout.dirty)
+                && self.checkout == other.checkout
+    }
+
+    /// Tells this binary from others without reading all of it: by its size, its time in the whole
+    /// seconds that archives keep, and its headers, where linkers put a digest of the content.
+    pub(crate) fn this_binary() -> Result<Fingerprint> {
+        const HEADERS: u64 = 8192;
+        let read = || -> io::Result<Fingerprint> {
+            let binary = File::open(std::env::current_exe()?)?;
+            let metadata = binary.metadata()?;
+            let seconds =
+                metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+            let mut headers = Vec::new();
+            binary.take(HEADERS).read_to_end(&mut headers)?;
+            Ok(Fingerprint::of(headers)
+                .then(metadata.len().to_le_bytes())
+                .then(seconds.to_le_bytes()))
+        };
+        read().map_err(|cause| Error::io("read", Path::new("the test binary"), &cause))
+    }
+}
+
+impl Checkout {
+    /// `None` outside a git repository, or before its first commit.
+    pub(crate) fn of(folder: &Path) -> Option<Self> {
+        let status = Command::new("git")
+            .args(["--no-optional-locks", "status", "--porcelain=v2", "--branch"])
+            .args(["--untracked-files=no", "--no-ahead-behind"])
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .output()
+            .ok()
+            .filter(|output| output.status.success())?;
+        let status = String::from_utf8_lossy(&status.stdout);
+        let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid "))?;
+        let dirty = status.lines().any(|line| !line.starts_with('#'));
+        (commit != "(initial)").then(|| Self { commit: commit.to_owned(), dirty })
+    }
+}

@@ -1,0 +1,111 @@
+//! The three kinds of line in a run record: a header, then attempts and events.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Checkout;
+use crate::attempt::{Call, Usage};
+use crate::fingerprint::Fingerprint;
+use crate::flags::Replies;
+use crate::outcome::Outcome;
+use crate::plan::{Selection, Variant};
+use crate::policy::Settings;
+use crate::score::Part;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub(crate) version: u32,
+    /// The package and the test target.
+    pub(crate) suite: String,
+    pub(crate) variant: Variant,
+    pub(crate) binary: Fingerprint,
+    /// The version of the case set.
+    pub(crate) cases: Fingerprint,
+    /// How many cases a whole run runs: those that are not ignored.
+    pub(crate) cases_to_run: usize,
+    pub(crate) policy: Settings,
+    pub(crate) timeout_ms: f64,
+    pub(crate) labels: BTreeMap<String, String>,
+    pub(crate) selection: Selection,
+    pub(crate) replies: Replies,
+    /// `NEXTEST_RUN_ID`, if nextest's processes write this record together.
+    pub(crate) nextest: Option<String>,
+}
+
+impl Header {
+    pub(crate) const VERSION: u32 = super::VERSION;
+}
+
+/// One attempt, written as it ends.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AttemptLine {
+    pub(crate) case: String,
+    pub(crate) attempt: u32,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) confirmation: bool,
+    pub(crate) outcome: Outcome,
+    pub(crate) score: Option<f64>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) reason: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) parts: Vec<Part>,
+    pub(crate) latency_us: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) input: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) grading: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+    pub(crate) output: Option<Box<RawValue>>,
+    /// Set if `output` is not one that the system handed to its scorer, and so cannot be rescored.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) unscorable: bool,
+    /// What a function's scorer expected. A row says that itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) expected: Option<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) log: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) metrics: BTreeMap<String, f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) usage: Option<Usage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) scorer_usage: Option<Usage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) calls: Vec<Call>,
+}
+
+/// A system may return `None`, which is an output and not the lack of one.
+fn even_null<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Option<Box<RawValue>>, D::Error> {
+    Box::deserialize(json).map(Some)
+}
+
+impl AttemptLine {
+    /// The output for people to read: text as it is, and any other value as JSON.
+    pub(crate) fn output_text(&self) -> Option<Cow<'_, str>> {
+        let json = self.output.as_ref()?.get();
+        Some(serde_json::from_str::<String>(json).map_or(Cow::Borrowed(json), Cow::Owned))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Event {
+    Checkout(Checkout),
+    /// The run goes on, with replies from here.
+    Resumed(Replies),
+    End(Ending),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Ending {
+    Finished,
+    /// By a signal, or by a crash that left no ending.
+    Interrupted,
+    /// By the harness, for this reason.
+    Stopped(String),
+}

@@ -1,0 +1,206 @@
+//! Reading run records back, and refusing results that are not of today's cases.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{
+    AttemptLine, Build, Checkout, Ended, Ending, Event, FILE_NAME, Header, Results, Span, VERSION,
+    Writer,
+};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::outcome::Outcome;
+use crate::plan::{MAX_ATTEMPTS, Plan};
+
+/// How closely stored results must match today's rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    InputAndGrading,
+    /// For rescoring.
+    InputOnly,
+}
+
+/// A run record on disk.
+#[derive(Debug, Clone)]
+pub(crate) struct Stored {
+    pub(crate) folder: PathBuf,
+    pub(crate) header: Header,
+    /// These three are known once its results have been read.
+    pub(crate) checkout: Option<Checkout>,
+    pub(crate) ending: Ending,
+    /// The length in bytes of its whole lines. A crash may have left half of another.
+    pub(crate) whole_lines: u64,
+}
+
+impl Stored {
+    /// Reads the header alone.
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let path = folder.join(FILE_NAME);
+        let mut first = Vec::new();
+        File::open(&path)
+            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut first))
+            .map_err(|cause| {
+                Error::io("read", &path, &cause).help("a run is a folder that holds a run.jsonl")
+            })?;
+        files::check_version(&path, parse::<Versioned>(&path, 1, &first)?.version, VERSION)?;
+        let header: Header = parse(&path, 1, &first)?;
+        // No process sees a nextest run end. Whatever it lost shows as missing.
+        let ending = if header.nextest.is_some() { Ending::Finished } else { Ending::Interrupted };
+        Ok(Self { folder: folder.to_owned(), header, checkout: None, ending, whole_lines: 0 })
+    }
+
+    pub(crate) fn build(&self) -> Build {
+        Build { binary: self.header.binary, checkout: self.checkout.clone() }
+    }
+
+    /// Adds its results to `results`, which has a place for each case of `plan`. With `copy_to`,
+    /// they are written there too, and their spans are of that record.
+    pub(crate) fn read(
+        &mut self,
+        plan: &Plan,
+        strictness: Strictness,
+        results: &mut [Results],
+        copy_to: Option<&Writer>,
+    ) -> Result<()> {
+        let path = self.folder.join(FILE_NAME);
+        let unreadable = |cause: io::Error| Error::io("read", &path, &cause);
+        let mut file = BufReader::with_capacity(1 << 16, File::open(&path).map_err(unreadable)?);
+        let mut bytes = Vec::new();
+        self.whole_lines = 0;
+        for number in 1.. {
+            bytes.clear();
+            let length = file.read_until(b'\n', &mut bytes).map_err(unreadable)?;
+            if !bytes.ends_with(b"\n") {
+                break;
+            }
+            let span = Span { start: self.whole_lines, length };
+            self.whole_lines += length as u64;
+            if number == 1 || bytes.trim_ascii().is_empty() {
+                continue;
+            }
+            if !bytes.starts_with(b"{\"case\"") {
+                self.note(parse(&path, number, &bytes)?);
+                continue;
+            }
+            let line: AttemptLine = parse(&path, number, &bytes)?;
+            let position = plan.position(&line.case);
+            if position.is_none() && !plan.is_whole {
+                continue;
+            }
+            let position = admit(&line, position, plan, strictness, results)
+                .map_err(|(cause, help)| Error::at(path.display(), number, cause).help(help))?;
+            let index = line.attempt;
+            let ended = match copy_to {
+                Some(writer) => writer.attempt(line)?,
+                None => Ended::new(line, span),
+            };
+            // A result from one run is not undone by another run's lack of one.
+            if results[position].outcome(index).is_unresolved() {
+                results[position].set(index, ended);
+            }
+        }
+        if strictness == Strictness::InputAndGrading
+            && plan.is_whole
+            && self.header.cases != plan.version()
+        {
+            let cause = "this run is of another version of the cases";
+            return Err(Error::at(path.display(), 1, cause).help(RUN_AGAIN));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, event: Event) {
+        match event {
+            Event::Checkout(checkout) => self.checkout = Some(checkout),
+            Event::Resumed(replies) => {
+                self.header.replies = replies;
+                self.ending = Ending::Interrupted;
+            }
+            Event::End(ending) => self.ending = ending,
+        }
+    }
+}
+
+const RUN_AGAIN: &str = "run the evals again on today's data";
+
+/// The position in the plan of the case that `line` is a result for, or why it is none.
+fn admit(
+    line: &AttemptLine,
+    position: Option<usize>,
+    plan: &Plan,
+    strictness: Strictness,
+    results: &[Results],
+) -> std::result::Result<usize, (String, &'static str)> {
+    let (name, index) = (&line.case, line.attempt);
+    let position = position.ok_or_else(|| (format!("there is no case `{name}` now"), RUN_AGAIN))?;
+    let case = &plan.cases[position];
+    let declared = case.attempts();
+    if line.input != case.input {
+        Err((format!("`{name}` ran on another version of its input"), RUN_AGAIN))
+    } else if line.grading != case.grading && strictness == Strictness::InputAndGrading {
+        Err((format!("`{name}` was graded by another version of its row"), "add --rescore"))
+    } else if line.confirmation != (index >= declared) || index >= MAX_ATTEMPTS {
+        let cause = format!(
+            "`{name}` declares {declared} attempts, and this is number {}",
+            index as u64 + 1
+        );
+        Err((cause, RUN_AGAIN))
+    } else if line.outcome == Outcome::Missing {
+        Err((format!("`{name}` has a result that says it has none"), RUN_AGAIN))
+    } else if !line.outcome.is_unresolved() && !results[position].outcome(index).is_unresolved() {
+        Err((
+            format!("a second result for attempt {index} of `{name}`"),
+            "give each run or shard once",
+        ))
+    } else {
+        Ok(position)
+    }
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, number: usize, line: &[u8]) -> Result<T> {
+    serde_json::from_slice(line).map_err(|error| damaged(path, number, files::json_cause(&error)))
+}
+
+fn damaged(path: &Path, line: usize, cause: impl Display) -> Error {
+    Error::at(path.display(), line, format_args!("the run record is damaged: {cause}"))
+        .help("run the evals again")
+}
+
+/// Fetches whole lines from a record, for the outputs and logs that memory does not keep.
+#[derive(Debug)]
+pub(crate) struct Lines {
+    path: PathBuf,
+    file: Mutex<Option<File>>,
+}
+
+impl Lines {
+    pub(crate) fn new(folder: &Path) -> Self {
+        Self { path: folder.join(FILE_NAME), file: Mutex::default() }
+    }
+
+    pub(crate) fn get(&self, ended: &Ended) -> Result<AttemptLine> {
+        let read = || -> io::Result<AttemptLine> {
+            let mut bytes = vec![0; ended.span.length];
+            let mut opened = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let file = match &mut *opened {
+                Some(file) => file,
+                None => opened.insert(File::open(&self.path)?),
+            };
+            file.seek(SeekFrom::Start(ended.span.start))?;
+            file.read_exact(&mut bytes)?;
+            drop(opened);
+            Ok(serde_json::from_slice(&bytes)?)
+        };
+        read().map_err(|cause| Error::io("read", &self.path, &cause))
+    }
+}

@@ -1,0 +1,174 @@
+//! The part of each attempt that the gate keeps in memory. Outputs and logs stay on disk.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use serde::Serialize;
+
+use super::AttemptLine;
+use crate::attempt::Usage;
+use crate::fingerprint::Fingerprint;
+use crate::outcome::Outcome;
+use crate::stats::Tally;
+
+/// Where a line is in its run record.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Span {
+    pub(super) start: u64,
+    pub(super) length: usize,
+}
+
+/// An attempt that has a result.
+#[derive(Debug, Clone)]
+pub(crate) struct Ended {
+    pub(crate) outcome: Outcome,
+    pub(crate) score: Option<f64>,
+    pub(crate) latency_us: u64,
+    pub(crate) span: Span,
+    /// Boxed, since the attempts of most large sets have none.
+    pub(crate) extras: Option<Box<Extras>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Extras {
+    pub(crate) usage: Option<Usage>,
+    pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) metrics: BTreeMap<String, f64>,
+    /// Of all the requests and replies that the attempt rests on, in any order.
+    pub(crate) replies: Option<Fingerprint>,
+    pub(crate) live_calls: usize,
+    pub(crate) replayed_calls: usize,
+}
+
+impl Ended {
+    pub(crate) fn new(line: AttemptLine, span: Span) -> Self {
+        let AttemptLine { outcome, score, latency_us, usage, scorer_usage, metrics, calls, .. } =
+            line;
+        let is_plain =
+            usage.is_none() && scorer_usage.is_none() && metrics.is_empty() && calls.is_empty();
+        let extras = (!is_plain).then(|| {
+            let mut used: Vec<_> =
+                calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
+            used.sort_unstable();
+            let replayed_calls = calls.iter().filter(|call| call.replayed).count();
+            Box::new(Extras {
+                usage,
+                scorer_usage,
+                metrics,
+                replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
+                live_calls: calls.len() - replayed_calls,
+                replayed_calls,
+            })
+        });
+        Self { outcome, score, latency_us, span, extras }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn unrecorded(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            score: None,
+            latency_us: 0,
+            span: Span { start: 0, length: 0 },
+            extras: None,
+        }
+    }
+
+    pub(crate) fn replies(&self) -> Option<Fingerprint> {
+        self.extras.as_ref()?.replies
+    }
+}
+
+/// The attempts of one case, by index: the declared ones, then any confirmations.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Results(Vec<Option<Ended>>);
+
+impl Results {
+    pub(crate) fn get(&self, index: u32) -> Option<&Ended> {
+        self.0.as_slice().get(index as usize)?.as_ref()
+    }
+
+    pub(crate) fn outcome(&self, index: u32) -> Outcome {
+        match self.get(index) {
+            Some(ended) => ended.outcome,
+            None => Outcome::Missing,
+        }
+    }
+
+    pub(crate) fn set(&mut self, index: u32, ended: Ended) {
+        let index = index as usize;
+        if self.0.is_empty() {
+            // Most cases have one attempt, where the usual spare room would be three.
+            self.0.reserve_exact(index + 1);
+        }
+        while self.0.len() <= index {
+            self.0.push(None);
+        }
+        self.0[index] = Some(ended);
+    }
+
+    /// Every attempt that has a result, with its index.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &Ended)> {
+        (0..).zip(&self.0).filter_map(|(index, ended)| Some((index, ended.as_ref()?)))
+    }
+
+    /// The outcomes of the first `declared` attempts.
+    pub(crate) fn counts(&self, declared: u32) -> Counts {
+        let mut counts = Counts { declared, ..Counts::default() };
+        for index in 0..declared {
+            *match self.outcome(index) {
+                Outcome::Pass => &mut counts.pass,
+                Outcome::Fail => &mut counts.fail,
+                Outcome::NotEarned => &mut counts.not_earned,
+                Outcome::Timeout => &mut counts.timeout,
+                Outcome::Unknown => &mut counts.unknown,
+                Outcome::Missing => &mut counts.missing,
+            } += 1;
+        }
+        counts
+    }
+}
+
+/// Declared attempts, each under one of the six outcomes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Counts {
+    pub(crate) declared: u32,
+    pub(crate) pass: u32,
+    pub(crate) fail: u32,
+    pub(crate) not_earned: u32,
+    pub(crate) timeout: u32,
+    pub(crate) unknown: u32,
+    pub(crate) missing: u32,
+}
+
+impl Counts {
+    pub(crate) fn unresolved(&self) -> u32 {
+        self.unknown + self.missing
+    }
+
+    pub(crate) fn unsuccessful(&self) -> u32 {
+        self.fail + self.not_earned + self.timeout
+    }
+
+    /// The tally if every unresolved attempt failed.
+    pub(crate) fn worst(&self) -> Tally {
+        Tally::new(self.pass, self.declared)
+    }
+
+    /// The tally if every unresolved attempt passed.
+    pub(crate) fn best(&self) -> Tally {
+        Tally::new(self.pass + self.unresolved(), self.declared)
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.declared += other.declared;
+        self.pass += other.pass;
+        self.fail += other.fail;
+        self.not_earned += other.not_earned;
+        self.timeout += other.timeout;
+        self.unknown += other.unknown;
+        self.missing += other.missing;
+    }
+}

@@ -1,0 +1,69 @@
+//! Appending to a run record.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+
+use super::{AttemptLine, Ended, Event, FILE_NAME, Header, Span};
+use crate::error::{Error, Result};
+
+/// Writes each line with one call, unbuffered, so that a crash loses nothing that had ended and
+/// several processes can share the file.
+#[derive(Debug)]
+pub(crate) struct Writer {
+    path: PathBuf,
+    file: Mutex<File>,
+}
+
+impl Writer {
+    /// Starts a record in `folder`, in place of any that is there.
+    pub(crate) fn create(folder: &Path, header: &Header) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        File::create(&path).map_err(|cause| Error::io("write", &path, &cause))?;
+        let writer = Self::open(folder)?;
+        writer.append(header)?;
+        Ok(writer)
+    }
+
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let file = File::options().append(true).open(&path);
+        Ok(Self {
+            file: Mutex::new(file.map_err(|cause| Error::io("write", &path, &cause))?),
+            path,
+        })
+    }
+
+    /// Opens a record whose first `whole_lines` bytes are sound, dropping any half-written line.
+    pub(crate) fn reopen(folder: &Path, whole_lines: u64) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let cut =
+            File::options().write(true).open(&path).and_then(|file| file.set_len(whole_lines));
+        cut.map_err(|cause| Error::io("write", &path, &cause))?;
+        Self::open(folder)
+    }
+
+    pub(crate) fn attempt(&self, line: AttemptLine) -> Result<Ended> {
+        let span = self.append(&line)?;
+        Ok(Ended::new(line, span))
+    }
+
+    pub(crate) fn event(&self, event: &Event) -> Result<()> {
+        self.append(event).map(drop)
+    }
+
+    fn append(&self, value: &impl Serialize) -> Result<Span> {
+        let write = || -> io::Result<Span> {
+            let mut line = Vec::with_capacity(512);
+            serde_json::to_writer(&mut line, value)?;
+            line.push(b'\n');
+            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            file.write_all(&line)?;
+            Ok(Span { start: file.stream_position()? - line.len() as u64, length: line.len() })
+        };
+        write().map_err(|cause| Error::io("write", &self.path, &cause))
+    }
+}

@@ -1,0 +1,72 @@
+//! `report.json`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::next::Step;
+use super::summary::Names;
+use super::{Accepted, Evidence, Rescored, Summary};
+use crate::compare::Sensitivity;
+use crate::gate::{Check, Figures, Reason, Shift};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    gate: &'static str,
+    reasons: Vec<Reason>,
+    partial: bool,
+    accepted: bool,
+    cases: Cases,
+    #[serde(flatten)]
+    figures: &'a Figures,
+    rules: &'a [Check],
+    policy_loosened: &'a [String],
+    shift: Option<Shift>,
+    sensitivity: Option<Sensitivity>,
+    #[serde(flatten)]
+    names: &'a Names<'a>,
+    rescored: Option<&'a [Rescored]>,
+    notes: Vec<String>,
+    next: Vec<Step>,
+    evidence: &'a Evidence,
+}
+
+#[derive(Serialize)]
+struct Cases {
+    expected: usize,
+    found: usize,
+    selected: usize,
+    ignored: usize,
+}
+
+pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let Summary { run, gate, names, .. } = summary;
+    let report = Report {
+        version: VERSION,
+        gate: if gate.passes() { "pass" } else { "block" },
+        reasons: gate.reasons.keys().copied().collect(),
+        partial: !run.scope.is_whole,
+        accepted: matches!(summary.accepted, Some(Accepted::Written(_))),
+        cases: Cases {
+            expected: run.expected_cases,
+            found: run.comparer.plan.cases.len(),
+            selected: run.scope.cases.len(),
+            ignored: names.ignored.len(),
+        },
+        figures: &gate.figures,
+        rules: &gate.checks,
+        policy_loosened: &gate.loosened,
+        shift: gate.shift,
+        sensitivity: summary.sensitivity,
+        names,
+        rescored: summary.rescored.as_deref(),
+        notes: summary.notes(),
+        next: summary.next(),
+        evidence: &summary.evidence,
+    };
+    serde_json::to_writer_pretty(&mut *out, &report)?;
+    writeln!(out)
+}

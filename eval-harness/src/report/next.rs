@@ -1,0 +1,152 @@
+//! What to do next, as commands to paste.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Accepted, Summary};
+use crate::flags::{self, Flags, Replies};
+use crate::gate::{Reason, Refusal};
+use crate::plan::{Selection, Target};
+use crate::record::Ending;
+
+/// How the run was started, which the next command has to repeat.
+pub(crate) struct Invocation<'a> {
+    pub(crate) target: &'a Target,
+    pub(crate) flags: &'a Flags,
+    /// The run's folder, if it has one.
+    pub(crate) folder: Option<&'a Path>,
+    pub(crate) under_nextest: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Step {
+    pub(crate) advice: String,
+    pub(crate) command: Option<String>,
+}
+
+pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
+    let (gate, run, flags) = (summary.gate, summary.run, summary.invocation.flags);
+    let commands = Commands(summary);
+    let step = |advice: &str, command| Step { advice: advice.to_owned(), command };
+    let mut steps = Vec::new();
+
+    if gate.has(Reason::Count) {
+        let suite = &summary.invocation.target.declaration;
+        let (found, names) = (run.comparer.plan.cases.len(), &summary.names);
+        let restore = if names.removed.is_empty() { "" } else { "restore what is gone, or " };
+        let advice = format!("{restore}set the count at {}:{} to {found}", suite.file, suite.line);
+        return vec![if names.added.is_empty() && names.removed.is_empty() {
+            step(&advice, None)
+        } else {
+            step(&format!("{advice} and run"), Some(commands.accept(&Selection::default(), false)))
+        }];
+    }
+    if gate.has(Reason::Stale) {
+        let again = if flags.accept {
+            commands.accept(&run.scope.selection, false)
+        } else {
+            commands.again(&[])
+        };
+        return vec![step("another build made these results; run this one", Some(again))];
+    }
+    if run.ending != Ending::Finished || gate.has(Reason::Unresolved) {
+        let is_missing = gate.figures.attempts.missing > 0;
+        if is_missing && run.ending == Ending::Finished && !flags.from.is_empty() {
+            steps.push(step(
+                "if a shard or partition is not among the runs given to --from, add it",
+                None,
+            ));
+        }
+        let advice = if is_missing {
+            "run what is left"
+        } else {
+            "mend the cause, then run what is unresolved"
+        };
+        steps.push(step(advice, Some(commands.resume())));
+        return steps;
+    }
+
+    if gate.has(Reason::NoSource) {
+        steps.push(step("give each added case a `source`: the policy requires one", None));
+    }
+    if gate.has(Reason::CriticalFailure) {
+        steps.push(step("fix the critical cases: accepting cannot make their failure pass", None));
+    }
+    if gate.has(Reason::Floor) || gate.has(Reason::Budget) {
+        steps.push(step(
+            "meet each broken rule, or change the policy and accept that with a reason",
+            None,
+        ));
+    }
+    let has_wins = !summary.names.wins.is_empty() || gate.shift.is_some_and(|shift| shift.proven);
+    if !gate.has(Reason::NoSource)
+        && (has_wins || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
+    {
+        let advice = match summary.accepted {
+            Some(Accepted::Refused(Refusal::NeedsReason)) => "say why, to accept it",
+            _ if flags.against.is_some() => {
+                "to promote this run to the baseline that it was compared with"
+            }
+            _ if gate.has(Reason::NoBaseline) => "to make these results the baseline",
+            _ if gate.needs_reason(run) => "fix what got worse, or accept it with a reason",
+            _ => "to accept these changes",
+        };
+        steps.push(step(
+            advice,
+            Some(commands.accept(&run.scope.selection, commands.accepts_stored_run())),
+        ));
+    }
+    steps
+}
+
+struct Commands<'a>(&'a Summary<'a>);
+
+impl Commands<'_> {
+    /// A stored run is the one that was reviewed, but is of no use on another machine.
+    fn accepts_stored_run(&self) -> bool {
+        let (summary, invocation) = (self.0, self.0.invocation);
+        summary.evidence.variant != summary.evidence.against
+            || summary.evidence.replies == Replies::Fresh
+            || !invocation.flags.from.is_empty()
+            || !(flags::is_ci() || invocation.under_nextest || summary.gate.has(Reason::NoBaseline))
+    }
+
+    fn accept(&self, selection: &Selection, from_stored: bool) -> String {
+        let (summary, evidence) = (self.0, &self.0.evidence);
+        let mut arguments = selection.arguments();
+        arguments.extend(evidence.against.name().map(|name| format!("--variant={name}")));
+        arguments.push("--accept".to_owned());
+        if let Some(folder) = summary.invocation.folder.filter(|_| from_stored) {
+            let is_last = evidence.variant == evidence.against;
+            let run = if is_last { "last".to_owned() } else { folder.display().to_string() };
+            arguments.extend(["--from".to_owned(), run]);
+        }
+        if summary.gate.needs_reason(summary.run) {
+            arguments.extend(["--reason".to_owned(), "why this is right".to_owned()]);
+        }
+        summary.invocation.target.command(&arguments)
+    }
+
+    fn resume(&self) -> String {
+        let replies = match self.0.evidence.replies {
+            Replies::Replay => None,
+            Replies::Live => Some("--live".to_owned()),
+            Replies::Fresh => Some("--fresh".to_owned()),
+        };
+        let cost = self.0.invocation.flags.max_cost.map(|usd| format!("--max-cost={usd}"));
+        let resume = (!self.0.invocation.under_nextest).then(|| "--resume".to_owned());
+        self.again(&[resume, replies, cost].into_iter().flatten().collect::<Vec<_>>())
+    }
+
+    fn again(&self, more: &[String]) -> String {
+        let evidence = &self.0.evidence;
+        let mut arguments = self.0.run.scope.selection.arguments();
+        arguments.extend(evidence.variant.name().map(|name| format!("--variant={name}")));
+        if evidence.against != evidence.variant {
+            arguments.push(format!("--against={}", evidence.against));
+        }
+        arguments.extend_from_slice(more);
+        self.0.invocation.target.command(&arguments)
+    }
+}

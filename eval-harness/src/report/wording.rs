@@ -1,0 +1,174 @@
+//! The words and number formats that all reports share.
+
+use std::collections::BTreeMap;
+
+use crate::compare::{Change, Comparer, Comparison, Finding};
+use crate::gate::{Bound, Check, Rate, Reason, Unit, reasons_of};
+use crate::policy::Policy;
+use crate::record::Counts;
+use crate::stats::{Difference, Range};
+use crate::text::count;
+
+/// What is to be said of a case in a few words; empty if it simply passed.
+pub(crate) fn headline(comparer: &Comparer, comparison: &Comparison, policy: &Policy) -> String {
+    let case = &comparer.plan.cases[comparison.case];
+    let entry = comparer.entry(comparison.case).map(|(_, entry)| entry);
+    let mut words: Vec<_> =
+        reasons_of(case, comparison, policy).iter().map(Reason::to_string).collect();
+    if comparison.has(Change::Win) && policy.allow_wins {
+        words.push(Change::Win.to_string());
+    }
+    if !words.is_empty() {
+        return words.join(", ");
+    }
+    match (comparison.finding, case.ignored()) {
+        (_, Some(why)) if comparison.counts.declared == 0 => why,
+        (Some(Finding::SuspectedDrop), _) => "suspected drop",
+        _ if comparison.is_known_failure(entry) => "known failure",
+        _ if comparison.counts.pass == 0 => "within noise",
+        _ if comparison.is_flaky() => "flaky",
+        _ => "",
+    }
+    .to_owned()
+}
+
+/// What explains a case's headline.
+pub(super) fn remarks(comparer: &Comparer, comparison: &Comparison) -> Vec<String> {
+    let (case, counts) = (&comparer.plan.cases[comparison.case], &comparison.counts);
+    let entry = comparer.entry(comparison.case);
+    let mut remarks = Vec::new();
+    let before = entry.map(|(_, entry)| entry.tally()).filter(|before| before.attempts > 0);
+    if counts.declared > 1 || before.is_some_and(|before| before.attempts > 1) {
+        let before =
+            before.map(|before| format!(", and {before} in the baseline")).unwrap_or_default();
+        remarks.push(format!("passed {} now{before}", counts.worst()));
+    }
+    if comparison.confirmations.attempts > 0 {
+        remarks.push(format!("passed {} confirmation attempts", comparison.confirmations));
+    }
+    if comparison.finding == Some(Finding::Open) {
+        remarks.push("it needs a confirmation attempt that has no verdict".to_owned());
+    }
+    if counts.missing > 0 {
+        remarks.push(format!("no result for {}", count(counts.missing as usize, "attempt")));
+    }
+    remarks.extend(comparison.edit.map(|edit| edit.to_string()));
+    if let Some((name, entry)) = entry {
+        if *name != case.name {
+            remarks.push(format!("it was {name}"));
+        }
+        if entry.critical && !case.is_critical() {
+            remarks.push("it is no longer critical".to_owned());
+        }
+        if case.attempts() < entry.attempts {
+            remarks.push(format!(
+                "it had {} attempts, and has {}",
+                entry.attempts,
+                case.attempts()
+            ));
+        }
+    }
+    remarks
+}
+
+/// Such as "76 regressions, 360 wins, below a floor".
+pub(crate) fn reasons(reasons: &BTreeMap<Reason, usize>) -> String {
+    let phrase = |(&reason, &cases): (&Reason, &usize)| match reason {
+        Reason::CriticalFailure | Reason::Regression | Reason::Win => {
+            count(cases, &reason.to_string())
+        }
+        Reason::Floor | Reason::Budget | Reason::IgnoredCaseFailed => reason.to_string(),
+        _ if cases == 0 => reason.to_string(),
+        _ => format!("{cases} {reason}"),
+    };
+    reasons.iter().map(phrase).collect::<Vec<_>>().join(", ")
+}
+
+/// Never rounds to all or nothing a rate that is neither.
+pub(crate) fn percent(rate: f64) -> String {
+    let is_between = rate > 1e-12 && rate < 1.0 - 1e-12;
+    format!("{:.1}%", if is_between { rate.clamp(0.001, 0.999) } else { rate } * 100.0)
+}
+
+pub(crate) fn range(range: Range) -> String {
+    let (low, high) = (percent(range.low), percent(range.high));
+    if low == high { low } else { format!("{low} to {high}") }
+}
+
+/// Such as "56.3% (742/1319)", or "37.5% to 50.0% (6 to 8/16)".
+pub(crate) fn rate(rate: &Rate) -> String {
+    let Rate { tally, unresolved, .. } = *rate;
+    if unresolved == 0 {
+        return format!("{} ({tally})", percent(tally.rate()));
+    }
+    let best = crate::stats::Tally::new(tally.passes + unresolved, tally.attempts);
+    format!(
+        "{} ({} to {best})",
+        range(Range { low: tally.rate(), high: best.rate() }),
+        tally.passes
+    )
+}
+
+pub(crate) fn p_value(p: f64) -> String {
+    match p {
+        ..1e-300 => "p < 1e-300".to_owned(),
+        ..0.001 => format!("p = {p:.2e}"),
+        _ => format!("p = {p:.3}"),
+    }
+}
+
+pub(crate) fn difference(difference: &Difference) -> String {
+    let interval = difference.interval.map(|Range { low, high }| {
+        format!("95% interval {:+.1} to {:+.1}, ", low * 100.0, high * 100.0)
+    });
+    format!(
+        "{:+.1} points over {} ({}{})",
+        difference.mean * 100.0,
+        count(difference.cases, "paired case"),
+        interval.unwrap_or_default(),
+        p_value(difference.p_value)
+    )
+}
+
+/// Such as "16 declared: 6 pass, 5 fail".
+pub(crate) fn attempts(counts: &Counts) -> String {
+    let Counts { declared, pass, fail, not_earned, timeout, unknown, missing } = *counts;
+    let outcomes = [
+        (pass, "pass"),
+        (fail, "fail"),
+        (not_earned, "not_earned"),
+        (timeout, "timeout"),
+        (unknown, "unknown"),
+        (missing, "missing"),
+    ];
+    let seen = outcomes.iter().filter(|(number, _)| *number > 0);
+    let seen: Vec<_> = seen.map(|(number, outcome)| format!("{number} {outcome}")).collect();
+    format!("{declared} declared: {}", seen.join(", "))
+}
+
+pub(crate) fn amount(value: f64, unit: Unit) -> String {
+    let trimmed = |digits: usize| {
+        format!("{value:.digits$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    };
+    match unit {
+        Unit::Rate => percent(value),
+        Unit::Milliseconds => format!("{} ms", trimmed(if value < 10.0 { 3 } else { 1 })),
+        Unit::Usd if value >= 1.0 => format!("${value:.2}"),
+        Unit::Usd => format!("${}", trimmed(7)),
+        Unit::Number | Unit::Cases => trimmed(6),
+    }
+}
+
+/// Such as "pass rate: 91.7%, at least 90.0%".
+pub(crate) fn check(check: &Check) -> String {
+    let figure = match (check.figure, check.unit) {
+        (Some(figure), unit) => amount(figure, unit),
+        (None, Unit::Usd) => "no data (no usage, or usage without a price)".to_owned(),
+        (None, _) => "no data".to_owned(),
+    };
+    let bound = match check.bound {
+        Bound::AtLeast => "at least",
+        Bound::AtMost => "at most",
+    };
+    format!("{}: {figure}, {bound} {}", check.rule, amount(check.limit, check.unit))
+}

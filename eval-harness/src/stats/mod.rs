@@ -1,0 +1,27 @@
+//! The arithmetic of rates, intervals and tests. It knows nothing of cases or baselines.
+
+mod interval;
+mod paired;
+mod tally;
+
+pub(crate) use interval::{Range, rate_interval};
+pub(crate) use paired::{Difference, sign_flip_p};
+pub(crate) use tally::Tally;
+
+/// The value at position ceil(`percent` / 100 × n) of `sorted`, counting from 1.
+pub(crate) fn nearest_rank<T: Copy>(sorted: &[T], percent: usize) -> Option<T> {
+    sorted.get((percent * sorted.len()).div_ceil(100).checked_sub(1)?).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest_rank;
+
+    #[test]
+    fn the_p95_of_twelve_is_the_largest_and_of_twenty_the_one_below() {
+        let upto = |n| (1..=n).collect::<Vec<u32>>();
+        assert_eq!(nearest_rank(&upto(12), 95), Some(12));
+        assert_eq!(nearest_rank(&upto(20), 95), Some(19));
+        assert_eq!(nearest_rank(&upto(0), 95), None);
+    }
+}

@@ -1,0 +1,208 @@
+//! Doing a run's work, and comparing and printing each case as it finishes.
+
+use std::sync::Arc;
+
+use super::console::{Console, TestLine};
+use super::progress::Progress;
+use super::session::Session;
+use super::source::{Record, Work};
+use crate::attempt::Context;
+use crate::compare::{Comparer, Comparison};
+use crate::error::Result;
+use crate::execute::{CaseResults, Executor};
+use crate::gate::{Run, reasons_of};
+use crate::outcome::Outcome;
+use crate::plan::Scope;
+use crate::policy::Policy;
+use crate::record::{Ending, Event, Lines, Results, Writer};
+use crate::report::{Rescored, headline};
+use crate::text::one_line;
+
+/// A run whose work is done.
+pub(super) struct Execution {
+    pub(super) run: Run,
+    pub(super) console: Console,
+    /// How many of the run's comparisons have had their test line.
+    pub(super) printed: usize,
+    pub(super) rescored: Option<Vec<Rescored>>,
+}
+
+/// Takes cases as they finish, in any order, and prints them in name order.
+struct Collector<'a> {
+    comparer: &'a Comparer,
+    scope: &'a Scope,
+    policy: &'a Policy,
+    /// By position in the plan.
+    compared: Vec<Option<Comparison>>,
+    console: Console,
+    printed: usize,
+    progress: Option<Progress>,
+    /// False while the lines must wait: for the new baseline, or for the progress line to go.
+    prints: bool,
+}
+
+impl Execution {
+    pub(super) fn perform(
+        session: &Session,
+        comparer: Arc<Comparer>,
+        record: &Record,
+        scope: Scope,
+        mut results: Vec<Results>,
+        work: Work,
+    ) -> Result<Self> {
+        let (flags, plan) = (&session.flags, &comparer.plan);
+        let mut shown = scope.cases.clone();
+        if scope.selection.names_gate() {
+            shown.retain(|&case| scope.selection.matches_name(&plan.cases[case].name));
+        }
+        let progress =
+            (!flags.libtest.no_capture).then(|| Progress::start(scope.cases.len())).flatten();
+        let mut collector = Collector {
+            comparer: &comparer,
+            scope: &scope,
+            policy: &session.suite.policy,
+            compared: vec![None; plan.cases.len()],
+            console: Console::new(&flags.libtest, plan, shown, session.expected_cases())?,
+            printed: 0,
+            prints: !flags.accept && progress.is_none(),
+            progress,
+        };
+
+        let (mut to_run, mut listed) = (Vec::with_capacity(scope.cases.len()), Vec::new());
+        for &case in &scope.cases {
+            if scope.runs(&plan.cases[case]) {
+                to_run.push((case, results.get_mut(case).map(std::mem::take).unwrap_or_default()));
+            } else {
+                listed.push((case, Results::default()));
+            }
+        }
+        drop(results);
+        collector.take(listed);
+
+        let execute =
+            |collector: &mut Collector, writer: &Arc<Writer>, rescore: Option<Lines>, cases| {
+                let context = Context {
+                    variant: record.header.variant.name().map(str::to_owned),
+                    echo_log: flags.libtest.no_capture,
+                    ..Context::default()
+                };
+                let executor = Executor {
+                    plan: Arc::clone(plan),
+                    guide: Arc::clone(&comparer) as _,
+                    context: Arc::new(context),
+                    writer: Arc::clone(writer),
+                    in_flight: flags.libtest.test_threads,
+                    rescore,
+                };
+                executor.run(cases, &mut |finished| collector.take(finished))
+            };
+        let stored_ending =
+            record.stored.as_ref().map_or(Ending::Finished, |stored| stored.ending.clone());
+        let mut verdicts_before = None;
+        let ending = match work {
+            Work::None => {
+                collector.take(to_run);
+                stored_ending
+            }
+            Work::Run(writer) => {
+                let ending = execute(&mut collector, &writer, None, to_run)?;
+                // Under nextest this process is one of many, and its end is not the run's.
+                if !session.is_under_nextest() {
+                    if let Some(checkout) = &session.sources().checkout {
+                        writer.event(&Event::Checkout(checkout.clone()))?;
+                    }
+                    writer.event(&Event::End(ending.clone()))?;
+                }
+                ending
+            }
+            Work::Rescore(writer, lines) => {
+                verdicts_before = Some(verdicts(&to_run));
+                let ending = execute(&mut collector, &writer, Some(lines), to_run)?;
+                let ending = if ending == Ending::Finished { stored_ending } else { ending };
+                writer.event(&Event::End(ending.clone()))?;
+                ending
+            }
+        };
+
+        let Collector { compared, console, printed, .. } = collector;
+        let rescored = verdicts_before.map(|verdicts| {
+            let changed = |(case, attempt, before): (usize, u32, Outcome)| {
+                let now = compared[case].as_ref()?.results.outcome(attempt);
+                (now != before).then(|| Rescored {
+                    case: plan.cases[case].name.to_string(),
+                    attempt,
+                    before,
+                    now,
+                })
+            };
+            verdicts.into_iter().filter_map(changed).collect()
+        });
+        let run = Run {
+            comparisons: compared.into_iter().filter_map(std::convert::identity).collect(),
+            comparer,
+            scope,
+            expected_cases: session.expected_cases(),
+            ending,
+            is_stale: record.stored.as_ref().is_some_and(|stored| stored.is_stale),
+        };
+        Ok(Self { run, console, printed, rescored })
+    }
+}
+
+fn verdicts(cases: &[CaseResults]) -> Vec<(usize, u32, Outcome)> {
+    let mut verdicts = Vec::new();
+    for (case, results) in cases {
+        verdicts.extend(results.iter().map(|(attempt, ended)| (*case, attempt, ended.outcome)));
+    }
+    verdicts
+}
+
+impl Collector<'_> {
+    fn take(&mut self, finished: Vec<CaseResults>) {
+        for (case, results) in finished {
+            let comparison = self.comparer.compare(
+                case,
+                results,
+                self.scope.runs(&self.comparer.plan.cases[case]),
+            );
+            if let Some(progress) = &mut self.progress {
+                progress.add(&comparison);
+            }
+            self.compared[case] = Some(comparison);
+        }
+        if let Some(progress) = &self.progress {
+            progress.draw();
+        }
+        if self.prints {
+            let mut lines = Vec::new();
+            while let Some(Some(comparison)) =
+                self.scope.cases.get(self.printed).map(|&case| &self.compared[case])
+            {
+                lines.extend(test_line(self.comparer, self.scope, comparison, self.policy));
+                self.printed += 1;
+            }
+            self.console.print(lines);
+        }
+    }
+}
+
+/// `None` for an ignored case that is checked only on the gate's behalf.
+pub(super) fn test_line(
+    comparer: &Comparer,
+    scope: &Scope,
+    comparison: &Comparison,
+    policy: &Policy,
+) -> Option<TestLine> {
+    let case = &comparer.plan.cases[comparison.case];
+    if scope.selection.names_gate() && !scope.selection.matches_name(&case.name) {
+        return None;
+    }
+    let headline = || one_line(&headline(comparer, comparison, policy)).into_owned();
+    Some(if !reasons_of(case, comparison, policy).is_empty() {
+        TestLine::Failed(headline())
+    } else if comparison.counts.pass == 0 {
+        TestLine::Ignored(headline())
+    } else {
+        TestLine::Ok
+    })
+}
