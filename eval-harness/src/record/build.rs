@@ -20,7 +20,7 @@ pub(crate) struct Build {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Checkout {
     pub(crate) commit: String,
-    /// Whether a tracked file differs from the commit.
+    /// Whether a tracked file differs from the commit, or a Rust file is untracked.
     pub(crate) dirty: bool,
 }
 
@@ -56,7 +56,7 @@ impl Checkout {
     pub(crate) fn of(folder: &Path) -> Option<Self> {
         let status = Command::new("git")
             .args(["--no-optional-locks", "status", "--porcelain=v2", "--branch"])
-            .args(["--untracked-files=no", "--no-ahead-behind"])
+            .args(["--untracked-files=all", "--no-ahead-behind"])
             .current_dir(folder)
             .stdin(Stdio::null())
             .output()
@@ -64,7 +64,11 @@ impl Checkout {
             .filter(|output| output.status.success())?;
         let status = String::from_utf8_lossy(&status.stdout);
         let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid "))?;
-        let dirty = status.lines().any(|line| !line.starts_with('#'));
+        // Other untracked files, such as downloaded shards, are no part of a build.
+        let is_source = |line: &str| line.trim_end_matches('"').ends_with(".rs");
+        let dirty = status
+            .lines()
+            .any(|line| !line.starts_with(['#', '?']) || line.starts_with('?') && is_source(line));
         (commit != "(initial)").then(|| Self { commit: commit.to_owned(), dirty })
     }
 }

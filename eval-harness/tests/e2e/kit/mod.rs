@@ -1,0 +1,7 @@
+//! Building and running users' projects.
+
+mod project;
+mod ran;
+
+pub use project::Project;
+pub use ran::Ran;
