@@ -16,6 +16,7 @@ mod score;
 mod data;
 
 // The stages of a run, in order.
+#[doc(hidden)]
 mod registry;
 
 mod plan;
@@ -36,6 +37,16 @@ mod gate;
 mod report;
 
 mod suite;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+// Lets unit tests use the macros, whose expansions name this crate.
+#[cfg(test)]
+extern crate self as eval_harness;
+
+pub use eval_macros::eval_case;
 
 pub use attempt::{Attempt, Usage};
 pub use calls::{Fixture, Price};

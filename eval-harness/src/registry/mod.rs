@@ -1,5 +1,8 @@
 //! What the macros register at compile time.
 
+pub(crate) mod dispatch;
+pub(crate) mod inline;
+
 use crate::attempt::Attempt;
 use crate::data::{Columns, Request, RowInfo, Rows, Shown};
 use crate::error::Error;
@@ -37,6 +40,17 @@ pub struct Options {
     /// An attempt that makes no recorded call is `unknown`.
     pub uses_model: bool,
 }
+
+/// The options of a case that gives none.
+pub const NO_OPTIONS: &Options = &Options {
+    tags: &[],
+    critical: false,
+    source: None,
+    attempts: None,
+    timeout: None,
+    ignore: None,
+    uses_model: false,
+};
 
 #[derive(Debug)]
 pub enum Body {
