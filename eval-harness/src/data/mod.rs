@@ -1,10 +1,27 @@
 //! Reading the rows of a golden set.
 
+mod content;
+mod convert;
+mod deserializer;
+mod header;
+mod limits;
+mod load;
+mod mistake;
+mod name;
+mod node;
+mod own_type;
+mod source;
+mod spelling;
+mod table;
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::fingerprint::Fingerprint;
+pub(crate) use table::{Table, read};
 
 /// Where a set's rows are written.
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +62,13 @@ pub struct Request<'a> {
     pub(crate) only: Option<&'a str>,
 }
 
+impl Request<'_> {
+    /// The file that holds the rows, as the user wrote it.
+    fn file(&self) -> &str {
+        if let Rows::File(path) = self.rows { path } else { self.declared_in }
+    }
+}
+
 /// What the harness knows of a row, whatever its type.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RowInfo {
@@ -58,7 +82,7 @@ pub struct RowInfo {
 }
 
 /// What a row says about itself.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Labels {
     pub(crate) tags: Vec<String>,
     /// Column and value, for each column of `slice_by`.

@@ -1,0 +1,207 @@
+//! JSON and JSON Lines. Values are taken raw, so that numbers keep the digits that were typed.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::ControlFlow;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::{Fault, Lines, Sink, Wanted, into_row};
+use crate::data::limits;
+use crate::data::node::{Fields, Node, check_distinct};
+
+pub(super) fn read_lines(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> Result<(), Fault> {
+    // An array or indented objects are also saved under this name.
+    let (first, _) = first_line(text);
+    if (first.starts_with('[') || !is_json(first))
+        && let Ok(values) = values(text)
+    {
+        return read_values(text, &values, wanted, sink);
+    }
+    let (mut rest, mut number) = (text, 0);
+    while !rest.is_empty() {
+        let line;
+        (line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
+        number += 1;
+        // Files that were joined keep their byte-order marks.
+        let line = if line.starts_with('{') { line } else { line.trim_matches(is_padding) };
+        if !line.is_empty() && !wanted.skips(line) && sink(number, row(line)).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn read_document(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> Result<(), Fault> {
+    let (first, rest) = first_line(text);
+    if !rest.trim_start().is_empty() && first.starts_with('{') && is_json(first) {
+        return read_lines(text, wanted, sink);
+    }
+    let values = values(text).map_err(|error| (error.line() as u32, syntax(&error)))?;
+    read_values(text, &values, wanted, sink)
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+fn first_line(text: &str) -> (&str, &str) {
+    let text = text.trim_start_matches(is_padding);
+    text.split_once('\n').unwrap_or((text, ""))
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<&RawValue>(text).is_ok()
+}
+
+fn values(text: &str) -> serde_json::Result<Vec<&RawValue>> {
+    serde_json::Deserializer::from_str(text).into_iter().collect()
+}
+
+fn read_values(
+    text: &str,
+    values: &[&RawValue],
+    wanted: Wanted<'_>,
+    sink: Sink<'_>,
+) -> Result<(), Fault> {
+    let mut lines = Lines::new(text);
+    let mut line_of = |part: &str| lines.at(part.as_ptr().addr() - text.as_ptr().addr());
+    for value in values {
+        let line = line_of(value.get());
+        let rows = rows_in(value, values.len() == 1, wanted).map_err(|cause| (line, cause))?;
+        for raw in rows.iter().map(|raw| raw.get()).filter(|raw| !wanted.skips(raw)) {
+            if let ControlFlow::Break(()) = sink(line_of(raw), row(raw)) {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn rows_in<'a>(
+    value: &'a RawValue,
+    alone: bool,
+    wanted: Wanted<'_>,
+) -> Result<Vec<&'a RawValue>, String> {
+    if alone && value.get().starts_with('[') {
+        return items(value.get());
+    }
+    if !alone || !value.get().starts_with('{') {
+        return Ok(vec![value]);
+    }
+    let Entries(entries) = serde_json::from_str(value.get()).map_err(|error| syntax(&error))?;
+    check_distinct(&entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect())?;
+    let mut lists = Vec::new();
+    for (at, (_, raw)) in entries.iter().enumerate().filter(|(_, (_, raw))| raw.starts_with('[')) {
+        let first = items(raw)?.first().and_then(|first| serde_json::from_str(first.get()).ok());
+        if let Some(Entries(first)) = first {
+            lists.push((at, first.into_iter().map(|(key, _)| (key, Node::Null)).collect()));
+        }
+    }
+    let keys: Vec<_> = entries.iter().map(|(key, _)| &**key).collect();
+    wanted.key_of_rows(&keys, &lists)?.map_or(Ok(vec![value]), |at| items(entries[at].1))
+}
+
+/// One row, from text that starts at its first character.
+pub(in crate::data) fn row(text: &str) -> Result<Fields<'_>, String> {
+    limits::check_row_size(text.len())?;
+    if text.starts_with('{') { object(text, 0) } else { into_row(parse(text)?) }
+}
+
+pub(in crate::data) fn parse(text: &str) -> Result<Node<'_>, String> {
+    let raw: &RawValue = serde_json::from_str(text).map_err(|error| syntax(&error))?;
+    node(raw.get(), 0)
+}
+
+fn items(text: &str) -> Result<Vec<&RawValue>, String> {
+    serde_json::from_str(text).map_err(|error| syntax(&error))
+}
+
+fn object(text: &str, depth: usize) -> Result<Fields<'_>, String> {
+    limits::check_depth(depth)?;
+    let Entries(entries) = serde_json::from_str(text).map_err(|error| syntax(&error))?;
+    let mut fields = Vec::with_capacity(entries.len());
+    for (key, raw) in entries {
+        fields.push((key, node(raw, depth + 1)?));
+    }
+    check_distinct(&fields)?;
+    Ok(fields)
+}
+
+/// `raw` is one valid value with no space around it.
+fn node(raw: &str, depth: usize) -> Result<Node<'_>, String> {
+    Ok(match raw.as_bytes()[0] {
+        b'"' if raw.contains('\\') => {
+            Node::Text(Cow::Owned(serde_json::from_str(raw).map_err(|error| syntax(&error))?))
+        }
+        b'"' => Node::Text(Cow::Borrowed(&raw[1..raw.len() - 1])),
+        b'{' => Node::Map(object(raw, depth)?),
+        b'[' => {
+            limits::check_depth(depth)?;
+            let items = items(raw)?.into_iter().map(|item| node(item.get(), depth + 1));
+            Node::List(items.collect::<Result<_, _>>()?)
+        }
+        b't' => Node::Bool(true),
+        b'f' => Node::Bool(false),
+        b'n' => Node::Null,
+        _ => Node::Number(Cow::Borrowed(raw)),
+    })
+}
+
+fn syntax(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    format!("invalid JSON at column {}: {cause}", error.column())
+}
+
+/// An object's keys, repeats included, with the text of their values.
+struct Entries<'a>(Vec<(Cow<'a, str>, &'a str)>);
+
+impl<'de> Deserialize<'de> for Entries<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::with_capacity(4)))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key_seed(Key)? {
+            self.0.push((key, map.next_value::<&RawValue>()?.get()));
+        }
+        Ok(self)
+    }
+}
+
+/// Reads a key without copying it, where it has no escapes.
+struct Key;
+
+impl<'de> de::DeserializeSeed<'de> for Key {
+    type Value = Cow<'de, str>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Key {
+    type Value = Cow<'de, str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, key: &'de str) -> Result<Self::Value, E> {
+        Ok(Cow::Borrowed(key))
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
+        Ok(Cow::Owned(key.to_owned()))
+    }
+}

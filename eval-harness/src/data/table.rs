@@ -1,0 +1,49 @@
+//! A set's rows, typed.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::content::{Declared, Kept};
+use super::{Request, RowInfo, Shown, load};
+use crate::error::Result;
+
+/// The rows of a set, in the order of their [`RowInfo`]s.
+pub(crate) struct Table<R> {
+    rows: Vec<R>,
+    kept: Vec<Kept>,
+}
+
+/// Reads a set, or says everything that is wrong with it.
+pub(crate) fn read<R: DeserializeOwned + 'static>(
+    request: &Request<'_>,
+) -> Result<(Vec<RowInfo>, Table<R>)> {
+    let mut rows = Vec::<R>::new();
+    let (infos, kept) = load::own_type(request, &mut |feed, place| {
+        let row = R::deserialize(feed)?;
+        if let Some(place) = place {
+            rows.truncate(place);
+            rows.push(row);
+        }
+        Ok(())
+    })?;
+    Ok((infos, Table { rows, kept }))
+}
+
+impl<R: 'static> Table<R> {
+    pub(crate) fn row(&self, index: usize) -> &R {
+        &self.rows[index]
+    }
+
+    pub(crate) fn shown(&self, index: usize) -> Shown {
+        self.kept[index].shown()
+    }
+
+    /// The right answer; an object by column, if several columns hold one.
+    pub(crate) fn expected(&self, index: usize) -> Option<Value> {
+        self.kept[index].expected()
+    }
+
+    pub(crate) fn declared(&self, index: usize) -> Declared {
+        self.kept[index].declared()
+    }
+}
