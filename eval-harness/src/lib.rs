@@ -46,7 +46,7 @@ pub mod __private;
 #[cfg(test)]
 extern crate self as eval_harness;
 
-pub use eval_macros::eval_case;
+pub use eval_macros::{eval_case, golden_set};
 
 pub use attempt::{Attempt, Usage};
 pub use calls::{Fixture, Price};

@@ -8,5 +8,6 @@ pub use crate::registry::dispatch::{
     AnyResult, block_on, call_async, case_score, fallbacks, function, stage,
 };
 pub use crate::registry::inline::{array, object, value};
+pub use crate::registry::stages::{Erased, erase, rows_of};
 pub use crate::registry::{Body, NO_OPTIONS, Options, Registration, SetSpec};
 pub use crate::suite::suite;

@@ -2,6 +2,9 @@
 
 pub(crate) mod dispatch;
 pub(crate) mod inline;
+pub(crate) mod stages;
+#[cfg(test)]
+mod tests;
 
 use crate::attempt::Attempt;
 use crate::data::{Columns, Request, RowInfo, Rows, Shown};
