@@ -1,35 +1,37 @@
 //! What accepting a run does to the recordings.
 //!
-//! Before the baseline is written: `follow_move`, then `copy_from`, which only add. After it:
-//! `discard` and `prune`, which only remove. So a kill at any moment loses no reply, and accepting
-//! again finishes the job.
+//! Before the baseline is written come `follow_move` and `copy_from`, which leave every reply of the
+//! run on disk. After it come `discard` and `prune`. So a kill at any moment loses none, and
+//! accepting again finishes the job.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
 use super::fixture::{self, is_fixture_folder};
-use super::store::{Store, children, entries};
-use crate::attempt::{Call, Origin};
+use super::recording::Recording;
+use super::store::{Entry, Store, children, entries};
+use crate::attempt::{Call, Origin, Stage};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::{files, text};
 
-/// The recordings that a full run rests on.
+/// The recordings that a run rests on, by the folders of their cases.
 #[derive(Debug, Default)]
 pub(crate) struct InUse {
-    keys: BTreeMap<OsString, BTreeSet<Fingerprint>>,
+    keys: BTreeMap<OsString, (String, BTreeSet<Fingerprint>)>,
     whole: BTreeSet<OsString>,
 }
 
 impl InUse {
     pub(crate) fn add(&mut self, case: &str, call: &Call) {
         let (owner, keys) = match &call.origin {
-            Origin::Fixture { name, keys } => (&*fixture::case_name(name), &keys[..]),
-            _ => (case, std::slice::from_ref(&call.key)),
+            Origin::Fixture { name, keys } => (fixture::case_name(name), &keys[..]),
+            _ => (case.to_owned(), std::slice::from_ref(&call.key)),
         };
-        self.keys.entry(text::file_stem(owner).into()).or_default().extend(keys);
+        let folder = self.keys.entry(text::file_stem(&owner).into());
+        folder.or_insert((owner, BTreeSet::new())).1.extend(keys);
     }
 
     /// Keeps all of a case whose calls the run does not know, such as an ignored one.
@@ -37,14 +39,37 @@ impl InUse {
         self.whole.insert(text::file_stem(case).into());
     }
 
-    fn keeps(&self, folder: &std::ffi::OsStr, key: Fingerprint) -> bool {
-        match self.keys.get(folder) {
-            _ if self.whole.contains(folder) => true,
-            // Empty if the attempt that listed a fixture's keys is no longer in the run.
-            Some(keys) => keys.is_empty() || keys.contains(&key),
-            // Nothing tells which fixtures a case would use if it ran.
-            None => !self.whole.is_empty() && is_fixture_folder(folder),
+    /// A case that rests on a recording which none of `stores` has.
+    pub(crate) fn first_lacking(&self, stores: &[Store]) -> Result<Option<&str>> {
+        for (case, keys) in self.keys.values() {
+            let mut lacking = keys.clone();
+            for store in stores {
+                for entry in entries(&store.case_folder(case))? {
+                    lacking.remove(&entry.key);
+                }
+            }
+            if !lacking.is_empty() {
+                return Ok(Some(case));
+            }
         }
+        Ok(None)
+    }
+
+    /// Whether the run has a say on every case that `store` has recordings of.
+    pub(crate) fn covers(&self, store: &Store) -> Result<bool> {
+        Ok(store.all()?.iter().all(|(folder, _)| self.keys.contains_key(folder)))
+    }
+
+    fn uses(&self, folder: &OsStr, key: Fingerprint) -> bool {
+        // There are no keys if the attempt that listed a fixture's is not in the run.
+        self.keys.get(folder).is_some_and(|(_, keys)| keys.is_empty() || keys.contains(&key))
+    }
+
+    fn keeps(&self, folder: &OsStr, key: Fingerprint) -> bool {
+        // Nothing tells which fixtures a case would use if it ran.
+        let may_be_needed =
+            || !self.whole.is_empty() && is_fixture_folder(folder) && !self.keys.contains_key(folder);
+        self.uses(folder, key) || self.whole.contains(folder) || may_be_needed()
     }
 }
 
@@ -64,13 +89,13 @@ impl Store {
         Ok(())
     }
 
-    /// Takes a copy of all that `other` holds: a fresh run's recordings, or another variant's.
-    pub(crate) fn copy_from(&self, other: &Self) -> Result<()> {
-        for folder in children(&other.folder)? {
-            let target = self.folder.join(folder.file_name().unwrap_or_default());
-            for entry in entries(&folder)? {
-                let Some(bytes) = files::read_if_present(&entry.path)? else { continue };
-                let target = target.join(entry.path.file_name().unwrap_or_default());
+    /// Copies a fresh run's recordings, or another variant's: all, or `only` those in use.
+    pub(crate) fn copy_from(&self, other: &Self, only: Option<&InUse>) -> Result<()> {
+        for (folder, entry) in other.all()? {
+            if only.is_none_or(|in_use| in_use.uses(&folder, entry.key))
+                && let Some(bytes) = files::read_if_present(&entry.path)?
+            {
+                let target = self.folder.join(folder).join(entry.path.file_name().unwrap_or_default());
                 if files::read_if_present(&target)?.as_ref() != Some(&bytes) {
                     files::replace(&target, |file| file.write_all(&bytes))?;
                 }
@@ -79,31 +104,36 @@ impl Store {
         Ok(())
     }
 
-    /// Removes a fresh run's recordings once they are accepted, which frees its folder.
+    /// Empties a fresh run's store, which frees the run's folder.
     pub(crate) fn discard(&self) -> Result<()> {
-        if self.folder.exists() {
-            let removed = fs::remove_dir_all(&self.folder);
-            removed.map_err(|cause| Error::io("remove", &self.folder, &cause))?;
-        }
-        self.folder.parent().into_iter().for_each(remove_if_empty);
-        Ok(())
+        self.prune(&InUse::default())
     }
 
-    /// Removes the recordings that nothing rests on, and says how many there were.
-    pub(crate) fn prune(&self, in_use: &InUse) -> Result<usize> {
-        let mut pruned = 0;
-        for folder in children(&self.folder)? {
-            for entry in entries(&folder)? {
-                if !in_use.keeps(folder.file_name().unwrap_or_default(), entry.key) {
-                    let removed = fs::remove_file(&entry.path);
-                    removed.map_err(|cause| Error::io("remove", &entry.path, &cause))?;
-                    pruned += 1;
-                }
+    /// Removes the recordings that nothing rests on. No run may be adding to the store.
+    pub(crate) fn prune(&self, in_use: &InUse) -> Result<()> {
+        self.retain(&|folder, entry| Ok(in_use.keeps(folder, entry.key)))
+    }
+
+    /// Removes the scorers' recordings from a copy, so that they are made anew.
+    pub(crate) fn forget_scorers(&self) -> Result<()> {
+        self.retain(&|_, entry| {
+            Ok(Recording::read(&entry.path)?.is_none_or(|old| old.place.stage == Stage::System))
+        })
+    }
+
+    fn retain(&self, keeps: &dyn Fn(&OsStr, &Entry) -> Result<bool>) -> Result<()> {
+        for (folder, entry) in self.all()? {
+            if !keeps(&folder, &entry)? {
+                let removed = fs::remove_file(&entry.path);
+                removed.map_err(|cause| Error::io("remove", &entry.path, &cause))?;
             }
+        }
+        for folder in children(&self.folder)? {
+            files::remove_drafts(&folder);
             remove_if_empty(&folder);
         }
         self.folder.ancestors().take(2).for_each(remove_if_empty);
-        Ok(pruned)
+        Ok(())
     }
 }
 

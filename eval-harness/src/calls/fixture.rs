@@ -12,6 +12,9 @@ use crate::outcome::Outcome;
 use crate::score::{Score, Unknown, describe_error};
 use crate::{files, text};
 
+/// Ends a fixture's name, since a long name loses its start when it names a folder.
+const MARK: &str = " (shared fixture)";
+
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
 /// then shared by all.
 ///
@@ -100,7 +103,8 @@ impl<T: Send + Sync + 'static> Fixture<T> {
             return Err(attempt.unresolved("it asks for itself while it is being built"));
         }
         let mut is_builder = false;
-        let pause = attempt.trace().pause();
+        // A fixture's own clock runs on, or two that ask for each other would wait for ever.
+        let pause = (!is_fixture(attempt)).then(|| attempt.trace().pause());
         let built = self.built.get_or_init(|| {
             is_builder = true;
             let (value, mut calls) = self.build(attempt, build)?;
@@ -188,8 +192,11 @@ fn summary(name: &str, calls: &[Call]) -> Option<Call> {
 
 /// The name under which a fixture's recordings are kept. No case has it, since no path has a space.
 pub(super) fn case_name(fixture: &str) -> String {
-    // At the end, because a long name loses its start.
-    format!("{fixture} (shared fixture)")
+    format!("{fixture}{MARK}")
+}
+
+pub(super) fn is_fixture(attempt: &Attempt) -> bool {
+    attempt.identity().case.ends_with(MARK)
 }
 
 pub(super) fn is_fixture_folder(name: &OsStr) -> bool {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::fixture::is_fixture;
 use super::limits::{Admission, Queue, Seat};
 use super::locked;
 use super::price::Bill;
@@ -197,8 +198,8 @@ impl Drop for Flight {
 impl Shared {
     fn time_out(&self) {
         let (trace, limit) = (self.attempt.trace(), self.attempt.trace().timeout());
-        // A scorer that runs out of time has given no verdict, so there is nothing to replay.
-        if self.asked.place.stage == Stage::System {
+        // A scorer or a fixture that runs out of time gives no verdict, and `--live` asks again.
+        if self.asked.place.stage == Stage::System && !is_fixture(&self.attempt) {
             let _ = self.record(Reply::Timeout { limit_ms: millis(limit) }.into());
         }
         *locked(&self.sent) = None;

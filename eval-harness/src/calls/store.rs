@@ -3,6 +3,7 @@
 //! A file for each call is written in one step and needs no lock, two branches never touch the same
 //! one unless they made the same call, and a replay reads only what it uses.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -11,8 +12,6 @@ use crate::attempt::Identity;
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::text;
-
-pub(super) const FOLDER: &str = "recordings";
 
 /// The recordings of one variant.
 #[derive(Debug, Clone, Default)]
@@ -29,9 +28,22 @@ pub(super) struct Entry {
 
 impl Store {
     /// The recordings under `parent`, which is `tests/<target>` or the folder of a fresh run.
-    pub(crate) fn under(parent: &Path, variant: Option<&str>) -> Self {
-        let variant = variant.map_or_else(|| "default".to_owned(), text::file_stem);
-        Self { folder: parent.join(FOLDER).join(variant) }
+    pub(crate) fn under(parent: &Path, variant_folder: &str) -> Self {
+        Self { folder: parent.join("recordings").join(variant_folder) }
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.folder.exists()
+    }
+
+    /// Every recording, with the name of its case's folder.
+    pub(super) fn all(&self) -> Result<Vec<(OsString, Entry)>> {
+        let mut all = Vec::new();
+        for folder in children(&self.folder)? {
+            let name = folder.file_name().unwrap_or_default();
+            all.extend(entries(&folder)?.into_iter().map(|entry| (name.to_owned(), entry)));
+        }
+        Ok(all)
     }
 
     pub(super) fn case_folder(&self, case: &str) -> PathBuf {

@@ -23,7 +23,7 @@ fn adopting_a_fresh_run_replaces_the_old_replies_and_frees_its_folder() {
     let (project, fresh) = (Project::new(), Project::new());
     resolved(project.live().attempt(|attempt| (ask(attempt, "a", 1), ask(attempt, "b", 1))));
     resolved(fresh.live().attempt(|attempt| ask(attempt, "a", 2)));
-    project.store().copy_from(&fresh.store()).unwrap();
+    project.store().copy_from(&fresh.store(), None).unwrap();
     fresh.store().discard().unwrap();
     assert!(!fresh.folder.path().join("recordings").exists());
     let replayed = project.replay().attempt(|attempt| (ask(attempt, "a", 0), ask(attempt, "b", 0)));

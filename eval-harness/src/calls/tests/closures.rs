@@ -55,7 +55,7 @@ fn an_error_or_a_value_that_cannot_be_read_back_is_never_recorded() {
     let nan = project.live().attempt(|attempt| attempt.recorded("key", || Ok::<_, ()>(f64::NAN)));
     assert_has(&unknown(nan), "read back");
     assert_eq!(project.files().len(), 0);
-    resolved(project.live().attempt(|attempt| (fail(attempt), ask(attempt, "key", 2))));
+    resolved(project.live().attempt(|attempt| (fail(attempt).ok(), ask(attempt, "key", 2))));
     assert_eq!(resolved(project.replay().attempt(|attempt| ask(attempt, "key", 3))), Some(2));
     let as_text = |attempt: &Attempt| attempt.recorded("key", || Ok::<_, ()>("two".to_owned()));
     assert_has(&unknown(project.replay().attempt(as_text)), "another type");
@@ -181,8 +181,8 @@ fn a_fixture_that_cannot_be_built_makes_every_user_unknown() {
     let builds: [(Build, _); 4] = [
         (|_| Err(Unknown::new("no disk")), "no disk"),
         (|_| panic!("no luck"), "no luck"),
-        (|setup| Ok(_ = ask(setup, "embed", 1)), "no recording"),
-        (|_| Ok(std::thread::sleep(Duration::from_secs(60))), "no result in 500ms"),
+        (|setup| ask(setup, "embed", 1).map(drop).ok_or(Unknown::new("no vector")), "no recording"),
+        (|_| loop { std::thread::park() }, "no result in 500ms"),
     ];
     for (build, why) in builds {
         let (project, fixture) =

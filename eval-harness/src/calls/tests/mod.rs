@@ -41,7 +41,7 @@ impl Project {
     }
 
     fn store(&self) -> Store {
-        Store::under(self.folder.path(), None)
+        Store::under(self.folder.path(), "default")
     }
 
     fn run(&self, live: Option<Live<'_>>) -> Run {
