@@ -67,8 +67,9 @@ impl InUse {
 
     fn keeps(&self, folder: &OsStr, key: Fingerprint) -> bool {
         // Nothing tells which fixtures a case would use if it ran.
-        let may_be_needed =
-            || !self.whole.is_empty() && is_fixture_folder(folder) && !self.keys.contains_key(folder);
+        let may_be_needed = || {
+            !self.whole.is_empty() && is_fixture_folder(folder) && !self.keys.contains_key(folder)
+        };
         self.uses(folder, key) || self.whole.contains(folder) || may_be_needed()
     }
 }
@@ -95,7 +96,8 @@ impl Store {
             if only.is_none_or(|in_use| in_use.uses(&folder, entry.key))
                 && let Some(bytes) = files::read_if_present(&entry.path)?
             {
-                let target = self.folder.join(folder).join(entry.path.file_name().unwrap_or_default());
+                let target =
+                    self.folder.join(folder).join(entry.path.file_name().unwrap_or_default());
                 if files::read_if_present(&target)?.as_ref() != Some(&bytes) {
                     files::replace(&target, |file| file.write_all(&bytes))?;
                 }

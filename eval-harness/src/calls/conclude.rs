@@ -40,8 +40,14 @@ impl Strays {
 }
 
 impl Attempt {
-    /// Call this with what `Trace::end` gave and the score, if there is one, before either is kept.
-    pub(crate) fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
+    /// Ends the attempt, as `Trace::end` does, and makes its trace and `score` fit to keep.
+    pub(crate) fn end(&self, score: Option<&mut Score>) -> Option<Traced> {
+        let mut traced = self.trace().end()?;
+        self.conclude(&mut traced, score);
+        Some(traced)
+    }
+
+    fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
         let strays = &self.calls().strays;
         if strays.count() != self.session().strays_before {
             traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));

@@ -150,8 +150,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
                 Err(_) => break Err(Score::unknown("it gave no result")),
             }
         };
-        let mut traced = setup.trace().end().unwrap_or_default();
-        setup.conclude(&mut traced, None);
+        let traced = setup.end(None).unwrap_or_default();
         traced.log.lines().for_each(|line| asker.trace().log(line));
         match traced.overruled.map_or(result, Err) {
             Ok(value) => Ok((value, traced.calls)),

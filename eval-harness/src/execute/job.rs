@@ -34,7 +34,8 @@ pub(super) struct Started {
 }
 
 impl Executor {
-    pub(super) fn start(&self, job: Job) -> Result<Started> {
+    /// `again` is the attempt to use, if the job is being asked again.
+    pub(super) fn start(&self, job: Job, again: Option<Attempt>) -> Result<Started> {
         let case = &self.plan.cases[job.case];
         let stored = match (&self.rescore, &job.stored) {
             (Some(lines), Some(ended)) => Some(Box::new(lines.get(ended)?)),
@@ -45,7 +46,9 @@ impl Executor {
             moved_from: self.guide.moved_from(job.case),
             index: job.index,
         };
-        let attempt = Attempt::new(identity, case.origin.timeout, Arc::clone(&self.context));
+        let attempt = again.unwrap_or_else(|| {
+            Attempt::new(identity, case.origin.timeout, Arc::clone(&self.context))
+        });
         Ok(Started { job, attempt, stored })
     }
 
@@ -72,7 +75,10 @@ impl Executor {
         if case.origin.registration.options.uses_model
             && !score.outcome.is_unresolved()
             && score.outcome != Outcome::Timeout
-            && !traced.calls.iter().any(|call| call.stage == Stage::System)
+            && !traced
+                .calls
+                .iter()
+                .any(|call| call.stage == Stage::System && call.origin.is_model())
             && started.stored.is_none()
         {
             score = Score::unknown(

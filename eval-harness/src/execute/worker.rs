@@ -56,27 +56,32 @@ impl Worker {
     }
 
     fn work(&self, shared: &Shared, mut next: Option<Job>) {
+        let mut again = None;
         while let Some(job) = next.or_else(|| self.lane.take()) {
             if shared.is_over() {
                 return;
             }
-            let started = match shared.executor.start(job) {
+            let started = match shared.executor.start(job, again.take()) {
                 Ok(started) => Arc::new(started),
                 Err(error) => return shared.board().error = Some(error),
             };
             *self.current() = Some(Arc::clone(&started));
-            let score = shared.executor.perform(&started);
+            let mut score = shared.executor.perform(&started);
             // If the watchdog ended the attempt first, it has replaced this thread too.
-            let Some(traced) = started.attempt.trace().end() else { return };
+            let Some(traced) = started.attempt.end(Some(&mut score)) else { return };
             *self.current() = None;
-            next = finish(shared, &started, traced, score);
+            again = started.attempt.asking_again(&traced, score.outcome);
+            next = match again {
+                Some(_) => Some(started.job.clone()),
+                None => finish(shared, &started, traced, score),
+            };
         }
     }
 
     pub(super) fn replace_if_overdue(&mut self, shared: &Arc<Shared>) -> Result<()> {
         let overdue = self.current().clone().filter(|started| started.attempt.trace().is_overdue());
         if let Some(started) = overdue
-            && let Some(traced) = started.attempt.trace().end()
+            && let Some(traced) = started.attempt.end(None)
         {
             let next = finish(shared, &started, traced, Score::unknown("it was cut short"));
             *self = Self::spawn(shared, &self.lane, next)?;
@@ -87,7 +92,7 @@ impl Worker {
     /// Ends the attempt in flight without a result.
     pub(super) fn abandon(&self) {
         if let Some(started) = self.current().take() {
-            started.attempt.trace().end();
+            started.attempt.trace().abandon();
         }
     }
 }

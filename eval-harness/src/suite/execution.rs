@@ -79,22 +79,28 @@ impl Execution {
         drop(results);
         collector.take(listed);
 
+        let (calls, _recording) = session.calls(record)?;
+        let context = Arc::new(Context {
+            variant: record.header.variant.name().map(str::to_owned),
+            echo_log: flags.libtest.no_capture,
+            calls,
+        });
         let execute =
             |collector: &mut Collector, writer: &Arc<Writer>, rescore: Option<Lines>, cases| {
-                let context = Context {
-                    variant: record.header.variant.name().map(str::to_owned),
-                    echo_log: flags.libtest.no_capture,
-                    ..Context::default()
-                };
                 let executor = Executor {
                     plan: Arc::clone(plan),
                     guide: Arc::clone(&comparer) as _,
-                    context: Arc::new(context),
+                    context: Arc::clone(&context),
                     writer: Arc::clone(writer),
                     in_flight: flags.libtest.test_threads,
                     rescore,
                 };
-                executor.run(cases, &mut |finished| collector.take(finished))
+                let ending = executor.run(cases, &mut |finished| collector.take(finished))?;
+                // Under nextest, each case that was refused a call says so itself.
+                let stopped = context.calls.stopped().filter(|_| !session.is_under_nextest());
+                Result::Ok(
+                    stopped.filter(|_| ending == Ending::Finished).map_or(ending, Ending::Stopped),
+                )
             };
         let stored_ending =
             record.stored.as_ref().map_or(Ending::Finished, |stored| stored.ending.clone());
@@ -124,6 +130,7 @@ impl Execution {
             }
         };
 
+        context.calls.check()?;
         let Collector { compared, console, printed, .. } = collector;
         let rescored = verdicts_before.map(|verdicts| {
             let changed = |(case, attempt, before): (usize, u32, Outcome)| {

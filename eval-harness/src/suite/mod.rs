@@ -1,10 +1,12 @@
 //! The suite that users build in `main`, and the run that it starts.
 
+mod calls;
 mod conclusion;
 mod console;
 mod execution;
 mod nextest;
 mod progress;
+mod recordings;
 mod session;
 mod source;
 
@@ -98,12 +100,19 @@ pub struct Suite {
     defaults: Defaults,
     policy: Policy,
     labels: BTreeMap<String, String>,
+    calls: crate::calls::Settings,
 }
 
 #[doc(hidden)]
 pub fn suite(declaration: Declaration) -> Suite {
     let defaults = Defaults { attempts: 1, timeout: Duration::from_secs(120) };
-    Suite { declaration, defaults, policy: Policy::default(), labels: BTreeMap::new() }
+    Suite {
+        declaration,
+        defaults,
+        policy: Policy::default(),
+        labels: BTreeMap::new(),
+        calls: Default::default(),
+    }
 }
 
 impl Suite {

@@ -125,6 +125,7 @@ fn start_record(
     run_id: &str,
 ) -> Result<Header> {
     session.check_out_folder(&folder.path)?;
+    session.set_fresh_run_aside(&folder.path)?;
     report::clear(&folder.path);
     for marks in [BEGUN, FINISHED].map(|marks| folder.path.join(marks)) {
         let emptied = if marks.exists() { fs::remove_dir_all(&marks) } else { Ok(()) };

@@ -82,6 +82,7 @@ impl Session {
         let folder =
             RunFolder::take(&self.flags.out.clone().unwrap_or_else(|| self.runs().new_folder()))?;
         self.check_out_folder(&folder.path)?;
+        self.set_fresh_run_aside(&folder.path)?;
         Ok(folder)
     }
 
@@ -177,6 +178,10 @@ impl Session {
             selection: selection.clone(),
             cases: plan.version(),
             nextest: None,
+            replies: match flags.replies() {
+                Replies::Fresh if flags.rescore => Replies::Fresh,
+                _ => runs[0].header.replies,
+            },
             ..runs[0].header.clone()
         };
         let is_out =
@@ -193,6 +198,9 @@ impl Session {
 
         let folder = if in_place { RunFolder::take(&runs[0].folder)? } else { self.new_folder()? };
         report::clear(&folder.path);
+        if !in_place {
+            self.carry_recordings(&runs, &folder.path)?;
+        }
         let writer = if in_place { None } else { Some(Writer::create(&folder.path, &header)?) };
         let strictness =
             if flags.rescore { Strictness::InputOnly } else { Strictness::InputAndGrading };
@@ -289,6 +297,6 @@ fn refusal(run: &Stored, cause: impl std::fmt::Display) -> Error {
     Error::at(run.folder.join(record::FILE_NAME).display(), 1, cause)
 }
 
-fn is_same_folder(a: &Path, b: &Path) -> bool {
+pub(super) fn is_same_folder(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

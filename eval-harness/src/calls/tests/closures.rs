@@ -182,7 +182,12 @@ fn a_fixture_that_cannot_be_built_makes_every_user_unknown() {
         (|_| Err(Unknown::new("no disk")), "no disk"),
         (|_| panic!("no luck"), "no luck"),
         (|setup| ask(setup, "embed", 1).map(drop).ok_or(Unknown::new("no vector")), "no recording"),
-        (|_| loop { std::thread::park() }, "no result in 500ms"),
+        (
+            |_| loop {
+                std::thread::park()
+            },
+            "no result in 500ms",
+        ),
     ];
     for (build, why) in builds {
         let (project, fixture) =

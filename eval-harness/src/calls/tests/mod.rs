@@ -88,10 +88,7 @@ impl Run {
 }
 
 fn perform<T>(attempt: &Attempt, code: impl FnOnce(&Attempt) -> T) -> (T, Traced) {
-    let value = code(attempt);
-    let mut traced = attempt.trace().end().unwrap();
-    attempt.conclude(&mut traced, None);
-    (value, traced)
+    (code(attempt), attempt.end(None).unwrap())
 }
 
 #[track_caller]
