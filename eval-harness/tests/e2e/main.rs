@@ -2,4 +2,14 @@
 
 mod kit;
 
+mod accepting;
+mod comparing;
+mod counting;
 mod first_run;
+mod interruptions;
+mod layouts;
+mod nextest;
+mod policy;
+mod runner;
+mod shared_data;
+mod stored_runs;

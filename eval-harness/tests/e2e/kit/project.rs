@@ -115,6 +115,26 @@ impl Project {
         command
     }
 
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> Ran {
+        let settings =
+            ["user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false"];
+        Ran::of(
+            self.command("git")
+                .args(settings.iter().flat_map(|setting| ["-c", setting]))
+                .args(arguments),
+        )
+    }
+
+    /// Commits everything, starting a repository if there is none.
+    pub fn commit(&self) -> &Self {
+        self.write(".gitignore", "/target\n/calls.log\n");
+        for arguments in [&["init", "-b", "main"][..], &["add", "-A"], &["commit", "-m", "step"]] {
+            self.git(arguments).exits(0);
+        }
+        self
+    }
+
     pub fn cargo(&self, arguments: &[&str]) -> Ran {
         Ran::of(self.command(env!("CARGO")).args(arguments))
     }

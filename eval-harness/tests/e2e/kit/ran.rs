@@ -61,6 +61,18 @@ impl Ran {
         )
     }
 
+    /// It exited 1, for exactly these reasons. Returns the report.
+    #[track_caller]
+    pub fn blocks(&self, reasons: &[&str]) -> Value {
+        let report = self.exits(1).report();
+        assert_eq!(
+            (&report["gate"], &report["reasons"]),
+            (&"block".into(), &reasons.into()),
+            "{self}"
+        );
+        report
+    }
+
     #[track_caller]
     pub fn report(&self) -> Value {
         serde_json::from_slice(&std::fs::read(self.run_folder().join("report.json")).unwrap())

@@ -1,0 +1,106 @@
+//! One suite for many tests: its rows, its settings and each attempt's behaviour come from files.
+
+use std::io::Write;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use eval_harness::prelude::*;
+use serde_json::Value;
+
+static SETTINGS: LazyLock<Value> = LazyLock::new(|| json("settings.json"));
+static SCRIPTS: LazyLock<Value> = LazyLock::new(|| json("scripts.json"));
+
+fn json(file: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
+}
+
+/// A script has a letter for each attempt, and its last letter stands for all later ones.
+fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
+    let name = attempt.variant().map_or(row.input.clone(), |variant| format!("{}@{variant}", row.input));
+    let script = SCRIPTS[&name].as_str().unwrap_or("P").as_bytes();
+    let mut calls = std::fs::File::options().create(true).append(true).open("calls.log").unwrap();
+    calls.write_all(format!("{} {}\n", row.input, attempt.index()).as_bytes()).unwrap();
+    attempt.log(format_args!("log of {}", row.input));
+    if let Some(usd) = SETTINGS["cost"].as_f64() {
+        attempt.usage(Usage::tokens(10, 5).cost(usd));
+    }
+    if let Some(steps) = SETTINGS["steps"].as_f64() {
+        attempt.metric("steps", steps);
+    }
+    if let Some(most) = SETTINGS["jitter_ms"].as_u64() {
+        let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
+        std::thread::sleep(Duration::from_micros(random % (most * 1000)));
+    }
+    let said = match script[attempt.index().min(script.len() - 1)] {
+        b'P' => "yes",
+        b'F' => "no",
+        b'N' => "yes, by rote",
+        b'n' => "not a number",
+        b'?' => return Err(Unknown::new("the service is down")),
+        b'!' => panic!("the system broke"),
+        b'S' => {
+            std::thread::sleep(Duration::from_millis(520));
+            "yes"
+        }
+        b'T' => loop {
+            std::thread::park();
+        },
+        b'A' => std::process::abort(),
+        b'X' => std::process::exit(0),
+        b'L' => return Ok("yes".to_owned() + &" padding".repeat(18_750)),
+        other => unreachable!("no such step: {other}"),
+    };
+    Ok(said.to_owned())
+}
+
+fn judge(output: &str, row: &Row) -> Score {
+    if output == "not a number" {
+        return Score::graded(f64::NAN, "a ratio");
+    }
+    let visible = output.starts_with(&row.expected[0]) || SETTINGS["lenient"] == true;
+    let verdict = |passes| if passes { Score::pass() } else { Score::fail("that is not it") };
+    held_back(verdict(visible), verdict(!output.contains("by rote")))
+}
+
+golden_set! {
+    name: set,
+    file: "cases.jsonl",
+    system: act,
+    scorer: |output, row| judge(output, row),
+}
+
+fn main() -> std::process::ExitCode {
+    let mut suite = match SETTINGS["pin"].as_u64().unwrap() {
+        0 => eval_harness::suite!(expected_cases = 0),
+        1 => eval_harness::suite!(expected_cases = 1),
+        2 => eval_harness::suite!(expected_cases = 2),
+        3 => eval_harness::suite!(expected_cases = 3),
+        4 => eval_harness::suite!(expected_cases = 4),
+        5 => eval_harness::suite!(expected_cases = 5),
+        12 => eval_harness::suite!(expected_cases = 12),
+        50 => eval_harness::suite!(expected_cases = 50),
+        2000 => eval_harness::suite!(expected_cases = 2000),
+        20_000 => eval_harness::suite!(expected_cases = 20_000),
+        other => unreachable!("no suite of {other}"),
+    };
+    for (name, value) in SETTINGS.as_object().unwrap() {
+        let number = value.as_f64().unwrap_or_default();
+        suite = match name.as_str() {
+            "attempts" => suite.attempts(number as u32),
+            "timeout_ms" => suite.timeout(Duration::from_millis(number as u64)),
+            "min_pass_rate" => suite.min_pass_rate(number),
+            "min_slice_pass_rate" => suite.min_slice_pass_rate(number),
+            "min_rare_pass_rate" => suite.min_tag_pass_rate("rare", number),
+            "max_p95_ms" => suite.max_p95_latency(Duration::from_millis(number as u64)),
+            "max_mean_cost" => suite.max_mean_cost(number),
+            "min_steps" => suite.min_metric("steps", number),
+            "max_steps" => suite.max_metric("steps", number),
+            "false_alarm_rate" => suite.false_alarm_rate(number),
+            "allow_wins" if value == true => suite.allow_wins(),
+            "require_source" => suite.require_source(),
+            "model" => suite.label("model", value),
+            _ => suite,
+        };
+    }
+    suite.run()
+}
