@@ -12,6 +12,7 @@ mod attempt;
 mod calls;
 
 mod score;
+pub mod scorers;
 
 mod data;
 
@@ -51,5 +52,7 @@ pub use eval_macros::{eval_case, golden_set};
 pub use attempt::{Attempt, Usage};
 pub use calls::{Fixture, Price};
 
+pub mod prelude;
+pub use outcome::Outcome;
 pub use score::{IntoScore, Score, Unknown};
 pub use suite::Suite;

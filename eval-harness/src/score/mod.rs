@@ -1,5 +1,7 @@
 //! What a scorer says of one output.
 
+mod combine;
+mod graded;
 mod unknown;
 
 use std::fmt::{Debug, Display};
@@ -7,10 +9,28 @@ use std::fmt::{Debug, Display};
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::Outcome;
+use crate::text;
+pub use combine::{all, any, held_back, not, weighted};
+pub use graded::DEFAULT_THRESHOLD;
 pub use unknown::Unknown;
 pub(crate) use unknown::describe_error;
 
+/// How many bytes of an output or an expected value a score keeps for reports.
+pub(crate) const KEPT_BYTES: usize = 4096;
+
 /// A verdict on one output, with a value from 0 to 1 and a reason that a person can act on.
+///
+/// ```
+/// use eval_harness::Score;
+///
+/// fn is_brief(reply: &str) -> Score {
+///     match reply.split_whitespace().count() {
+///         1..=3 => Score::pass(),
+///         words => Score::fail(format!("{words} words")),
+///     }
+/// }
+/// assert_eq!(is_brief("one two three four").named("brief").reason(), "brief: 4 words");
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 #[must_use = "return the score, or the case passes whatever it says"]
 pub struct Score {
@@ -22,6 +42,20 @@ pub struct Score {
     /// What was compared, for the reports of cases that have no row or system to tell it.
     pub(crate) output: Option<String>,
     pub(crate) expected: Option<String>,
+    basis: Basis,
+}
+
+/// What a verdict rests on, which limits how it may be reworked.
+#[derive(Debug, Clone, PartialEq, Default)]
+struct Basis {
+    /// The reply was cut off, so the failure says nothing of the check and cannot be inverted.
+    truncated: bool,
+    /// A part had no verdict: the outcome is certain, and the value is not.
+    incomplete: bool,
+    /// The first part is this score itself.
+    named: bool,
+    /// What a graded value measures, kept so that another threshold can restate the reason.
+    measure: Option<String>,
 }
 
 /// A named check within a combined score.
@@ -38,7 +72,8 @@ pub(crate) struct Part {
 impl Score {
     pub(crate) fn ended(outcome: Outcome, reason: String) -> Self {
         let value = (!outcome.is_unresolved()).then_some(if outcome.is_pass() { 1.0 } else { 0.0 });
-        Self { outcome, value, reason, parts: Vec::new(), output: None, expected: None }
+        let basis = Basis::default();
+        Self { outcome, value, reason, parts: Vec::new(), output: None, expected: None, basis }
     }
 
     /// Accepts the output.
@@ -54,6 +89,69 @@ impl Score {
     /// Gives no verdict, which blocks the gate.
     pub fn unknown(reason: impl Display) -> Self {
         Self::ended(Outcome::Unknown, reason.to_string())
+    }
+
+    pub(crate) fn truncated() -> Self {
+        let mut score = Self::fail("truncated: the reply ends in mid-reasoning, with no answer");
+        score.basis.truncated = true;
+        score
+    }
+
+    /// Names this check, so that reports show it as a part with its own verdict.
+    pub fn named(mut self, name: impl Display) -> Self {
+        let name = name.to_string();
+        for part in &mut self.parts {
+            part.name = format!("{name}.{}", part.name);
+        }
+        let reason = std::mem::take(&mut self.reason);
+        if !reason.is_empty() {
+            self.reason = format!("{name}: {reason}");
+        }
+        self.parts.insert(0, Part { name, outcome: self.outcome, value: self.value, reason });
+        self.basis.named = true;
+        self
+    }
+
+    /// Keeps the start of what was compared, for reports. The built-in scorers do this themselves.
+    pub fn comparing(mut self, output: &str, expected: &str) -> Self {
+        self.output = Some(text::shorten(output, KEPT_BYTES).into_owned());
+        self.expected = Some(text::shorten(expected, KEPT_BYTES).into_owned());
+        self
+    }
+
+    /// How the check ended.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Whether the output was accepted.
+    pub fn is_pass(&self) -> bool {
+        self.outcome.is_pass()
+    }
+
+    /// From 0 to 1, or `None` when there is no verdict.
+    pub fn value(&self) -> Option<f64> {
+        self.value
+    }
+
+    /// Why the output was not accepted. A pass may have no reason.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The name and outcome of each [named](Self::named) check within this score.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, Outcome)> {
+        self.parts.iter().map(|part| (part.name.as_str(), part.outcome))
+    }
+
+    /// The start of the output that was scored.
+    pub fn output(&self) -> Option<&str> {
+        self.output.as_deref()
+    }
+
+    /// The start of what the output was compared with.
+    pub fn expected(&self) -> Option<&str> {
+        self.expected.as_deref()
     }
 }
 

@@ -1,0 +1,33 @@
+//! Compiling each pattern or schema once.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Bounds memory where every row has a source of its own.
+const CAPACITY: usize = 1024;
+
+pub(super) struct Cache<T>(Mutex<BTreeMap<String, Arc<T>>>);
+
+impl<T> Cache<T> {
+    pub(super) const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    pub(super) fn get(
+        &self,
+        source: &str,
+        compile: impl FnOnce() -> Result<T, String>,
+    ) -> Result<Arc<T>, String> {
+        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = entries().get(source) {
+            return Ok(Arc::clone(known));
+        }
+        let compiled = Arc::new(compile()?);
+        let mut entries = entries();
+        if entries.len() >= CAPACITY {
+            entries.pop_last();
+        }
+        entries.insert(source.to_owned(), Arc::clone(&compiled));
+        Ok(compiled)
+    }
+}

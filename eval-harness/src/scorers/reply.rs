@@ -1,0 +1,120 @@
+//! The steps that every scorer of text shares: find the answer in a reply, try each right answer.
+
+use std::borrow::Cow;
+
+use super::expected::OR;
+use crate::score::Score;
+use crate::text;
+
+const REASONING_TAGS: [(&str, &str); 5] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<thought>", "</thought>"),
+    ("[THINK]", "[/THINK]"),
+];
+
+/// What follows the reasoning that opens `reply`, or `None` if the reasoning never ends.
+pub(super) fn answer_in(reply: &str) -> Option<&str> {
+    let mut answer = reply;
+    while let Some((inside, close)) = opened_block(answer) {
+        answer = inside.split_once(close)?.1.trim_start();
+    }
+    Some(if answer.len() == reply.len() { after_unopened_block(reply) } else { answer })
+}
+
+fn opened_block(text: &str) -> Option<(&str, &'static str)> {
+    let text = text.trim_start();
+    if !matches!(text.as_bytes(), [b'<' | b'[', ..]) {
+        return None;
+    }
+    REASONING_TAGS.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, *close)))
+}
+
+/// Some chat templates put `<think>` in the prompt, so that the reply only closes it. A tag in the
+/// middle of a line is a mention of one.
+fn after_unopened_block(reply: &str) -> &str {
+    let (open, close) = REASONING_TAGS[0];
+    for (at, _) in reply.match_indices('<') {
+        if reply[at..].starts_with(open) {
+            break;
+        }
+        if let Some(rest) = reply[at..].strip_prefix(close)
+            && (reply[..at].ends_with('\n') || rest.starts_with(['\n', '\r']))
+        {
+            return rest.trim_start();
+        }
+    }
+    reply
+}
+
+/// Scores the answer in `reply`, which must have one.
+pub(super) fn grade(reply: &str, check: impl FnOnce(&str) -> Score) -> Score {
+    match answer_in(reply) {
+        None => Score::truncated(),
+        Some(answer) if is_blank(answer) && !is_blank(reply) => {
+            Score::fail("the output has reasoning and no answer")
+        }
+        Some(answer) if is_blank(answer) => Score::fail("the output is empty"),
+        Some(answer) => check(answer),
+    }
+}
+
+/// Scores the answer in `reply` against `expected`, which must hold something to look for.
+pub(super) fn grade_against(
+    reply: &str,
+    expected: &[Cow<'_, str>],
+    check: &dyn Fn(&str) -> Score,
+) -> Score {
+    let score = nothing_to_check(expected).unwrap_or_else(|| grade(reply, check));
+    match expected {
+        [only] => score.comparing(reply, only),
+        several => score.comparing(reply, &several.join(OR)),
+    }
+}
+
+/// As [`grade_against`], for expected values that must be parsed. One that does not parse leaves
+/// no verdict, whatever the reply.
+pub(super) fn grade_parsed<T>(
+    reply: &str,
+    expected: &[Cow<'_, str>],
+    parse: impl Fn(&str) -> Result<T, String>,
+    check: impl Fn(&str, &[T]) -> Score,
+) -> Score {
+    match expected.iter().map(|text| parse(text)).collect::<Result<Vec<_>, _>>() {
+        Ok(parsed) => grade_against(reply, expected, &|answer| check(answer, &parsed)),
+        Err(cause) => Score::unknown(cause).comparing(reply, &expected.join(OR)),
+    }
+}
+
+pub(super) fn nothing_to_check(expected: &[Cow<'_, str>]) -> Option<Score> {
+    (expected.is_empty() || expected.iter().any(|text| is_blank(text)))
+        .then(|| Score::unknown("there is nothing to check: an expected value is empty"))
+}
+
+fn is_blank(text: &str) -> bool {
+    text.trim_start().is_empty()
+}
+
+/// The start of `text` in quotes, for a reason.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text::shorten(text, 120))
+}
+
+/// The first few of `texts` in quotes, for a reason.
+pub(super) fn listed(texts: &[impl AsRef<str>], separator: &str) -> String {
+    const SHOWN: usize = 8;
+    let mut shown: Vec<_> = texts.iter().take(SHOWN).map(|text| quoted(text.as_ref())).collect();
+    if texts.len() > SHOWN {
+        shown.push(format!("{} more", texts.len() - SHOWN));
+    }
+    shown.join(separator)
+}
+
+/// A pass if `matches`, else a failure that shows both sides.
+pub(super) fn verdict(matches: bool, answer: &str, expected: &[Cow<'_, str>]) -> Score {
+    if matches {
+        return Score::pass();
+    }
+    Score::fail(format_args!("got {}, expected {}", quoted(answer), listed(expected, " or ")))
+}
