@@ -53,6 +53,7 @@ pub use attempt::{Attempt, Usage};
 pub use calls::{Fixture, Price};
 
 pub mod prelude;
+pub use data::{Message, Row};
 pub use outcome::Outcome;
 pub use score::{IntoScore, Score, Unknown};
 pub use suite::Suite;

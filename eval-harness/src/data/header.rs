@@ -93,10 +93,8 @@ impl Header {
         if !self.settings.slice_by.is_empty() || self.settings.group_by.is_some() {
             row.labels = Some(Box::new(self.slices(fields)));
         }
-        let mut at = 0;
-        for (key, node) in fields {
+        for (at, (key, node)) in fields.iter().enumerate() {
             let column = self.column(at);
-            at += 1;
             if !column.is_label {
                 continue;
             }

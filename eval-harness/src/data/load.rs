@@ -8,7 +8,7 @@ use super::mistake::Mistake;
 use super::node::Fields;
 use super::own_type::{Decode, OwnType};
 use super::source::{self, Sink, Wanted, json};
-use super::{InlineRow, Request, RowInfo, Rows, limits, name, spelling};
+use super::{InlineRow, Request, Row, RowInfo, Rows, limits, name, row_fields, spelling};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::text;
@@ -36,6 +36,23 @@ struct Given<'g, 'a> {
 }
 
 type Take<'t> = &'t mut dyn FnMut(Given<'_, '_>) -> std::result::Result<Taken, Mistake>;
+
+pub(super) fn built_in(request: &Request<'_>, rows: &mut Vec<Row>) -> Result<Vec<RowInfo>> {
+    let header = || Header::new(request.columns, row_fields::NAMES, true);
+    let infos = load(request, &header, row_fields::TELLING, &mut |given| {
+        let row = row_fields::read(given.fields, given.header)?;
+        let (input, grading) = row.fingerprints();
+        let name = if given.needs_name { row.name() } else { String::new() };
+        rows.truncate(given.place);
+        rows.push(row);
+        Ok(Taken { input, grading, name })
+    })?;
+    // One empty input is a fair test. A whole column of them was lost on the way.
+    if request.only.is_none() && rows.len() > 1 && rows.iter().all(|row| row.input.is_empty()) {
+        return Err(Error::new(format_args!("{}: every row's input is empty", request.file())));
+    }
+    Ok(infos)
+}
 
 pub(super) fn own_type(
     request: &Request<'_>,

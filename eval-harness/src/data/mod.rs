@@ -10,6 +10,8 @@ mod mistake;
 mod name;
 mod node;
 mod own_type;
+mod row;
+mod row_fields;
 mod source;
 mod spelling;
 mod table;
@@ -21,6 +23,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::fingerprint::Fingerprint;
+pub use row::{Message, Row};
 pub(crate) use table::{Table, read};
 
 /// Where a set's rows are written.
@@ -28,21 +31,27 @@ pub(crate) use table::{Table, read};
 pub enum Rows {
     /// A path from the package root.
     File(&'static str),
+    /// Rows in the set's declaration.
     Inline(&'static [InlineRow]),
 }
 
 /// A row written in the source.
 #[derive(Debug)]
 pub struct InlineRow {
+    /// Its line in the source file.
     pub line: u32,
+    /// Builds it as a JSON object.
     pub value: fn() -> serde_json::Result<Value>,
 }
 
 /// The columns that a set gives a meaning.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Columns {
+    /// The column that names a row, if not `id`.
     pub id: Option<&'static str>,
+    /// The columns that results are broken down by.
     pub slice_by: &'static [&'static str],
+    /// The column that related rows share.
     pub group_by: Option<&'static str>,
     /// The columns of a user's own row type that grade and are not input, if the usual names
     /// (`expected`, `answer`, `target` and the like) do not tell.

@@ -19,7 +19,6 @@ pub(super) enum Node<'a> {
     /// A CSV cell, which may hold a list or an object as JSON.
     Cell(Cow<'a, str>),
     /// An unquoted YAML scalar.
-    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     Plain(Cow<'a, str>),
     List(Vec<Node<'a>>),
     Map(Fields<'a>),

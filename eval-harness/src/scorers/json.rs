@@ -99,8 +99,10 @@ fn compare(output: &str, expected: &[Cow<'_, str>], keys: Keys) -> Score {
     };
     grade_parsed(output, expected, parse, |answer, rights| {
         find_json(answer).map_or_else(Score::fail, |got| {
-            let differences: Option<Vec<_>> =
-                rights.iter().map(|right| Some(format!("${}", difference(&got, right, keys)?))).collect();
+            let differences: Option<Vec<_>> = rights
+                .iter()
+                .map(|right| Some(format!("${}", difference(&got, right, keys)?)))
+                .collect();
             differences.map_or_else(Score::pass, |each| Score::fail(each.join("; or ")))
         })
     })
@@ -119,7 +121,8 @@ pub(super) fn difference(got: &Value, right: &Value, keys: Keys) -> Option<Strin
                 Some(step(key) + &rest)
             });
             differing.or_else(|| {
-                let extra = got.keys().find(|key| keys == Keys::Same && !right.contains_key(*key))?;
+                let extra =
+                    got.keys().find(|key| keys == Keys::Same && !right.contains_key(*key))?;
                 Some(step(extra) + ": not expected")
             })
         }

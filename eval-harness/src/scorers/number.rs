@@ -79,7 +79,9 @@ fn parse(expected: &str) -> Result<Number, String> {
 impl Tolerance {
     fn validate(self) -> Result<(), String> {
         match self {
-            Self::Absolute(size) | Self::Relative(size) if size.is_finite() && size >= 0.0 => Ok(()),
+            Self::Absolute(size) | Self::Relative(size) if size.is_finite() && size >= 0.0 => {
+                Ok(())
+            }
             _ => Err(format!("the tolerance {self:?} must be finite and not negative")),
         }
     }

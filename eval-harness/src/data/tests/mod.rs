@@ -1,7 +1,15 @@
 //! The readers, on real files.
 
+mod built_in;
+#[cfg(all(feature = "csv", feature = "yaml"))]
+mod formats;
+mod names;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod own_types;
+#[cfg(all(feature = "csv", feature = "yaml"))]
+mod properties;
+#[cfg(all(feature = "csv", feature = "yaml"))]
+mod shared_data;
 
 use std::path::Path;
 
