@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::dispatch::Ran;
 use super::{LoadedSet, Set};
 use crate::attempt::{Attempt, catch_panic};
-use crate::data::{self, Request, RowInfo, Shown, Table};
+use crate::data::{self, Request, Row, RowInfo, Shown, Table};
 use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::score::{IntoScore, Score};
@@ -44,6 +44,13 @@ impl<T: Serialize + DeserializeOwned + 'static> Output for T {}
 )]
 pub trait ScoresItself {
     fn score_text(&self, output: &str) -> Score;
+}
+
+#[diagnostic::do_not_recommend]
+impl ScoresItself for Row {
+    fn score_text(&self, output: &str) -> Score {
+        self.score(output)
+    }
 }
 
 trait AnyTable<R>: Send + Sync {

@@ -1,5 +1,7 @@
 //! Cases and sets as the macros register them, run as the executor runs them.
 
+#[cfg(feature = "async")]
+mod asynchronous;
 mod cases;
 mod sets;
 

@@ -8,7 +8,7 @@ use super::{attempt, load, outcomes, registered};
 use crate::data::Rows;
 use crate::outcome::Outcome::{self, Fail, Pass};
 use crate::registry::Body;
-use crate::{Attempt, Score, Unknown, golden_set};
+use crate::{Attempt, Row, Score, Unknown, golden_set};
 
 #[derive(Serialize, Deserialize)]
 struct Word {
@@ -143,4 +143,29 @@ fn a_stored_output_is_scored_without_the_system() {
 fn code_is_told_by_the_scorer_alone() {
     assert_eq!(registered("no_key").code, registered("not_json").code);
     assert_ne!(registered("scorer_errs").code, registered("scorer_panics").code);
+}
+
+golden_set! {
+    #[ignore]
+    name: texts,
+    rows: [{ input: "a", expected: "A" }, { input: "b", expected: "b" }],
+    system: |row| row.input.to_uppercase(),
+}
+
+golden_set! {
+    name: values,
+    row: Row,
+    rows: [
+        { input: "\"quoted\"", expected: "quoted" },
+        { input: "[1, \"a\"]", expected: "[1,\"a\"]" },
+        { input: "2", expected: "3" },
+    ],
+    system: |row| serde_json::from_str::<serde_json::Value>(&row.input),
+}
+
+#[test]
+fn built_in_rows_score_text_as_it_is_and_other_values_as_json() {
+    assert_eq!(registered("texts").options.ignore, Some(""));
+    assert_eq!(outcomes("texts"), [Pass, Fail]);
+    assert_eq!(outcomes("values"), [Pass, Pass, Fail]);
 }
