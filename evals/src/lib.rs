@@ -1,1 +1,18 @@
-//! A small help desk.
+//! A small help desk that routes messages and answers from its handbook.
+//!
+//! Each module ends with its eval cases, which only the `evals` feature compiles.
+//!
+//! ```
+//! let reply = evals::reply("How long is the free trial?");
+//! assert_eq!(reply.route, evals::Route::Answer);
+//! assert!(reply.text.contains("21 days"));
+//! ```
+
+mod compare;
+mod desk;
+mod handbook;
+mod router;
+mod words;
+
+pub use desk::{Reply, reply};
+pub use router::Route;
