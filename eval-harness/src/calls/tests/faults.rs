@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Instant;
 
+use super::client::*;
 use super::provider::*;
 use super::*;
 use crate::calls::Price;

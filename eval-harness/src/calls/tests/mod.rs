@@ -1,6 +1,8 @@
 //! Attempts against real folders and real servers on loopback.
 
 mod accept;
+#[cfg(feature = "endpoint")]
+mod client;
 mod closures;
 #[cfg(feature = "endpoint")]
 mod faults;

@@ -1,12 +1,10 @@
-//! A provider that does as a test tells it, and a client for it.
+//! A provider that does as a test tells it.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use serde_json::{Value, json};
-
-use crate::attempt::Attempt;
+use serde_json::json;
 
 pub(super) struct Provider {
     pub(super) url: String,
@@ -44,10 +42,6 @@ impl Provider {
     pub(super) fn requests(&self) -> Vec<String> {
         self.requests.lock().unwrap().clone()
     }
-
-    pub(super) fn chat(&self, attempt: &Attempt, prompt: &str) -> (u16, String) {
-        post(&format!("{}/chat", attempt.endpoint(&self.url)), &[], &chat(prompt).to_string())
-    }
 }
 
 fn read_request(stream: &TcpStream) -> String {
@@ -74,20 +68,4 @@ pub(super) fn completion(text: &str) -> String {
 
 pub(super) fn complete(stream: &mut TcpStream, text: &str) {
     respond(stream, 200, "content-type: application/json\r\n", completion(text));
-}
-
-pub(super) fn chat(prompt: &str) -> Value {
-    json!({"model": "small", "messages": [{"role": "user", "content": prompt}]})
-}
-
-pub(super) fn client() -> ureq::Agent {
-    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
-}
-
-pub(super) fn post(url: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
-    let request = client().post(url).content_type("application/json");
-    let request =
-        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-    let mut response = request.send(body).unwrap();
-    (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
 }

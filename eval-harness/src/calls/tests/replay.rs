@@ -5,6 +5,7 @@ use std::sync::Barrier;
 
 use serde_json::json;
 
+use super::client::*;
 use super::provider::*;
 use super::*;
 use crate::calls::{Mask, Price};

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::Barrier;
 
+use super::client::*;
 use super::provider::*;
 use super::*;
 

@@ -1,0 +1,99 @@
+//! An application's own HTTP client, through the endpoint to a provider on loopback.
+
+#![cfg(feature = "endpoint")]
+
+#[path = "../../src/calls/tests/provider.rs"]
+mod provider;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use provider::{Provider, respond};
+
+use crate::kit::{Project, Ran};
+
+const KEY: &str = "sk-0123456789-secret";
+
+const EVALS: &str = r#"
+use std::time::{Duration, SystemTime};
+use eval_harness::{Price, prelude::*};
+
+#[eval_case(attempts = 5, uses_model)]
+fn greets(attempt: &Attempt) -> Result<bool, String> {
+    let base = attempt.endpoint(std::env::var("MODEL_URL").unwrap());
+    let url = format!("{base}/chat?key={}", std::env::var("MODEL_PASS").unwrap_or_default());
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_micros();
+    let body = format!("{{\"model\": \"small\", \"input\": \"It is {now}.\"}}");
+    let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let mut reply = client.post(&url).send(body).map_err(|error| format!("{url}: {error}"))?;
+    Ok(reply.body_mut().read_to_string().unwrap().contains("reply"))
+}
+
+fn main() -> std::process::ExitCode {
+    let seconds = std::env::var("LIMIT").map_or(600, |limit| limit.parse().unwrap());
+    eval_harness::suite!(expected_cases = 1)
+        .timeout(Duration::from_secs(seconds))
+        .mask_regex(r"\d{10,}")
+        .price("small", Price::per_million(2.0, 10.0))
+        .run()
+}
+"#;
+
+fn project(name: &str) -> Project {
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let project = Project::with_features("endpoint", &["endpoint"], EVALS);
+        let ureq = "[dev-dependencies]\nureq = { version = \"3\", default-features = false }";
+        project.edit("Cargo.toml", "[dev-dependencies]", ureq).build().binary()
+    });
+    let project = Project::empty(name);
+    project.install(&BINARY);
+    project
+}
+
+fn evals(project: &Project, provider: &Provider, flags: &[&str]) -> std::process::Command {
+    let mut command = project.evals(flags);
+    command.env("MODEL_URL", &provider.url);
+    command
+}
+
+#[test]
+fn five_attempts_with_the_time_in_the_prompt_replay_with_no_key_and_past_any_proxy() {
+    let (project, provider, proxy) =
+        (project("endpoint-replay"), Provider::counting(), Provider::counting());
+    let mut live = evals(&project, &provider, &["--live", "--accept"]);
+    live.env_remove("NO_PROXY").env_remove("no_proxy");
+    Ran::of(live.env("MODEL_PASS", KEY).env("HTTP_PROXY", &proxy.url)).exits(0).says("5 live");
+    Ran::of(&mut evals(&project, &provider, &[])).exits(0).says("5 replayed").says("$0.035");
+    assert_eq!((provider.requests().len(), proxy.requests().len()), (5, 0));
+}
+
+#[test]
+fn a_key_that_the_provider_and_the_application_quote_is_in_no_file_and_no_output() {
+    for (status, exit, said) in [(400, 0, "known failure"), (401, 1, "refuses the key")] {
+        let project = project(&format!("endpoint-key-{status}"));
+        let provider =
+            Provider::new(move |_, stream| respond(stream, status, "", format!("not {KEY}")));
+        let ran =
+            Ran::of(evals(&project, &provider, &["--live", "--accept"]).env("MODEL_PASS", KEY));
+        ran.exits(exit).says(said).never_says(KEY);
+        let mut paths = vec![project.path("tests"), ran.run_folder()];
+        let mut text = String::new();
+        while let Some(path) = paths.pop() {
+            paths.extend(path.read_dir().into_iter().flatten().map(|child| child.unwrap().path()));
+            text += &std::fs::read_to_string(path).unwrap_or_default();
+        }
+        assert!(text.contains("<redacted>") && !text.contains(KEY), "{text}");
+    }
+}
+
+#[test]
+fn a_provider_that_hangs_is_a_timeout_live_and_in_replay() {
+    let project = project("endpoint-hang");
+    let provider = Provider::new(|_, _| std::thread::sleep(Duration::from_secs(120)));
+    for flags in [&["--live", "--accept", "--test-threads=5"][..], &[]] {
+        let ran = Ran::of(evals(&project, &provider, flags).env("LIMIT", "2"));
+        assert_eq!(ran.exits(0).report()["attempts"]["timeout"], 5);
+    }
+    assert_eq!(provider.requests().len(), 5);
+}
