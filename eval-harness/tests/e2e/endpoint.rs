@@ -17,7 +17,7 @@ const KEY: &str = "sk-0123456789-secret";
 
 const EVALS: &str = r#"
 use std::time::{Duration, SystemTime};
-use eval_harness::{Price, prelude::*};
+use eval_harness::{Attempt, Price, eval_case};
 
 #[eval_case(attempts = 5, uses_model)]
 fn greets(attempt: &Attempt) -> Result<bool, String> {

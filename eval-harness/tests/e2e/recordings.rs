@@ -11,7 +11,7 @@ use crate::kit::{Project, Ran};
 /// A model that answers with `model.txt` and costs a dollar a call, which it notes in `paid.txt`.
 const EVALS: &str = r#"
 use std::{fs, io::Write};
-use eval_harness::{Fixture, Unknown, Usage, prelude::*};
+use eval_harness::{Attempt, Fixture, Unknown, Usage, golden_set};
 
 static INDEX: Fixture<String> = Fixture::new("index");
 
