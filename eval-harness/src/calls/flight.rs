@@ -89,7 +89,11 @@ impl Flight {
     /// Starts a try, or says how long to wait before asking again.
     fn try_start(&self, queue: Queue) -> Result<Option<Duration>, Unknown> {
         let (attempt, calls) = (self.attempt(), self.attempt().calls());
-        if attempt.trace().is_over() || attempt.trace().is_overdue() {
+        // As after Ctrl-C, which must not leave a timeout on record.
+        if attempt.trace().is_over() {
+            return Err(self.fail("the attempt is over"));
+        }
+        if attempt.trace().is_overdue() {
             return Err(self.time_out());
         }
         match calls.limits.admit(queue) {
@@ -228,11 +232,12 @@ impl Shared {
         if let (None, Some(_), Some(why)) = (cost, calls.limits.max_cost, uncounted) {
             calls.limits.stop(&why);
         }
-        calls
-            .store
-            .write(&attempt.identity().case, asked.key, &recording)
-            .and_then(|()| calls.limits.charge(cost.unwrap_or(0.0)))
-            .map_err(|error| attempt.unresolved(calls.fail(error)))?;
+        let failed = |error| attempt.unresolved(calls.fail(error));
+        calls.store.write(&attempt.identity().case, asked.key, &recording).map_err(failed)?;
+        // A pinned value is no sign that a failing provider is back.
+        if asked.origin.is_model() {
+            calls.limits.charge(cost.unwrap_or(0.0)).map_err(failed)?;
+        }
         attempt.note(asked.key, asked, &recording, false);
         attempt.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));
         Ok(())

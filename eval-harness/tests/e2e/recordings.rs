@@ -36,11 +36,19 @@ fn answer(question: &str, attempt: &Attempt) -> Result<String, Unknown> {
     }
 }
 
+#[derive(serde::Deserialize)]
+struct Question {
+    input: String,
+    expected: String,
+}
+
 golden_set! {
     name: faq,
+    row: Question,
     file: "faq.jsonl",
     uses_model,
     system: |row, attempt| answer(&row.input, attempt),
+    scorer: |answer, row| *answer == row.expected,
 }
 
 fn main() -> std::process::ExitCode {

@@ -71,6 +71,10 @@ pub(super) fn classify(
             }
             wait => Fault::Passing(wait),
         },
+        // About the account, as when Gemini is not offered in its region.
+        400 if body.contains("FAILED_PRECONDITION") || body.contains("must be verified") => {
+            Fault::Lasting
+        }
         400 | 413 | 422 => return None,
         // From a model, it means a wrong name or URL. From a tool, it is a result.
         404 | 410 if !names_model => return None,
@@ -154,6 +158,7 @@ mod tests {
     fn only_an_error_about_the_request_is_an_answer() {
         assert_eq!(fault(400, None, r#"{"error":{"code":"context_length_exceeded"}}"#), None);
         assert_eq!(fault(404, None, "no such model"), Some(Fault::Lasting));
+        assert_eq!(fault(400, None, r#"{"status":"FAILED_PRECONDITION"}"#), Some(Fault::Lasting));
         assert_eq!(fault(403, None, ""), Some(Fault::Lasting));
         assert_eq!(fault(302, None, ""), Some(Fault::Lasting));
     }

@@ -87,6 +87,24 @@ fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_seat() {
 }
 
 #[test]
+fn a_call_that_waits_for_its_turn_when_the_run_is_interrupted_leaves_no_recording() {
+    let mut project = Project::new();
+    project.settings.caps.per_minute = Some(1);
+    let run = project.live();
+    resolved(run.case("first", |attempt| ask(attempt, "key", 1)));
+    let attempt = run.begin("second", 0);
+    std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| ask(&attempt, "key", 2));
+        while attempt.session().state().taken.is_empty() {
+            std::thread::yield_now();
+        }
+        attempt.trace().abandon();
+        assert_eq!(waiting.join().unwrap(), None);
+    });
+    assert_eq!(project.files().len(), 1);
+}
+
+#[test]
 fn a_pinned_value_is_made_once() {
     let project = Project::new();
     let pin = |first: u32| move |at: &Attempt| (at.pinned("now", || first), at.pinned("now", || 0));

@@ -73,7 +73,8 @@ fn a_provider_that_keeps_failing_stops_live_calls() {
         (Project::new(), Provider::new(|_, stream| respond(stream, 429, "", "")));
     let run = project.live();
     for case in 0..20 {
-        unknown(run.case(&case.to_string(), |attempt| provider.chat(attempt, "hi")));
+        let code = |at: &Attempt| (at.pinned("now", || case), provider.chat(at, "hi"));
+        unknown(run.case(&case.to_string(), code));
     }
     assert_eq!(provider.requests().len(), 5);
 }
