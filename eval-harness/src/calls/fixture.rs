@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::attempt::{Attempt, Call, Identity, Origin, catch_panic};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
-use crate::score::{Score, Unknown, describe_error};
+use crate::score::{Unknown, describe_error};
 use crate::{files, text};
 
 /// Ends a fixture's name, since a long name loses its start when it names a folder.
@@ -46,7 +46,7 @@ struct Built<T> {
     calls: Vec<Call>,
 }
 
-type Build<T> = Box<dyn FnOnce(&Attempt) -> Result<T, Score> + Send>;
+type Build<T> = Box<dyn FnOnce(&Attempt) -> Result<T, String> + Send>;
 
 impl<T: Send + Sync + 'static> Fixture<T> {
     /// A fixture whose recordings are kept under `name`.
@@ -72,7 +72,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         build: impl FnOnce(&Attempt) -> Result<T, E> + Send + 'static,
     ) -> Result<&T, Unknown> {
         let build =
-            |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown));
+            |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown).reason);
         self.share(attempt, Box::new(build))
     }
 
@@ -145,16 +145,16 @@ impl<T: Send + Sync + 'static> Fixture<T> {
             .map_err(|cause| format!("no thread for it: {cause}"))?;
         let result = loop {
             match receiver.recv_timeout(Duration::from_millis(20)) {
-                Ok(result) => break result.unwrap_or_else(|panic| Err(Score::unknown(panic))),
+                Ok(result) => break result.flatten(),
                 Err(RecvTimeoutError::Timeout) if !setup.trace().is_overdue() => {}
-                Err(_) => break Err(Score::unknown("it gave no result")),
+                Err(_) => break Err("it gave no result".to_owned()),
             }
         };
         let traced = setup.end(None).unwrap_or_default();
         traced.log.lines().for_each(|line| asker.trace().log(line));
-        match traced.overruled.map_or(result, Err) {
+        match traced.overruled.map_or(result, |score| Err(score.reason)) {
             Ok(value) => Ok((value, traced.calls)),
-            Err(Score { mut reason, .. }) => {
+            Err(mut reason) => {
                 setup.scrub(&mut reason);
                 Err(reason)
             }

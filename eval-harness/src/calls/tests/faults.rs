@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Instant;
 
-use super::client::*;
 use super::provider::*;
 use super::*;
 use crate::calls::Price;
