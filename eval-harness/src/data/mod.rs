@@ -28,6 +28,7 @@ pub(crate) use table::{Table, read};
 
 /// Where a set's rows are written.
 #[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
 pub enum Rows {
     /// A path from the package root.
     File(&'static str),
@@ -37,6 +38,7 @@ pub enum Rows {
 
 /// A row written in the source.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct InlineRow {
     /// Its line in the source file.
     pub line: u32,
@@ -46,6 +48,7 @@ pub struct InlineRow {
 
 /// The columns that a set gives a meaning.
 #[derive(Debug, Clone, Copy, Default)]
+#[doc(hidden)]
 pub struct Columns {
     /// The column that names a row, if not `id`.
     pub id: Option<&'static str>,

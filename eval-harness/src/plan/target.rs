@@ -11,6 +11,7 @@ use crate::text;
 
 /// What `suite!` knows at compile time.
 #[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
 pub struct Declaration {
     pub package: &'static str,
     pub manifest_dir: &'static str,

@@ -143,11 +143,10 @@ fn twenty_thousand_outputs_of_150_kb_fit_in_300_mb() {
     let ids = Puppet::numbered(20_000);
     let puppet = Puppet::with_source("large-outputs", &ids);
     puppet.script(&ids.replace(' ', "=L "));
-    let built = puppet.cargo(&["test", "--release", "--test", "evals", "--no-run"]);
-    let binary = built.exits(0).stderr.rsplit_once('(').unwrap().1.trim_end().trim_end_matches(')');
+    puppet.build_with(&["--release"]);
     for flags in [&["--accept", "--out", "out"][..], &["--from", "out", "--report", "html,junit"]] {
         let ran =
-            Ran::of(puppet.command("/usr/bin/time").args(["-f", "%M", binary, "-q"]).args(flags));
+            Ran::of(puppet.command("/usr/bin/time").args(["-f", "%M"]).arg(puppet.binary()).args(flags));
         let kilobytes: u32 = ran.exits(0).stderr.trim().parse().unwrap();
         println!("{flags:?}: {kilobytes} KB");
         assert!(kilobytes < 300_000);

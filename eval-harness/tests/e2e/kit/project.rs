@@ -4,8 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
-
 use super::Ran;
 
 const HARNESS: &str = env!("CARGO_MANIFEST_DIR");
@@ -141,17 +139,13 @@ impl Project {
 
     /// Builds the `evals` target, and puts its binary where [`Self::evals`] runs it.
     pub fn build(&self) -> &Self {
-        let built = self.cargo(&[
-            "test",
-            "--test",
-            "evals",
-            "--no-run",
-            "--message-format=json-render-diagnostics",
-        ]);
-        let mut messages =
-            built.exits(0).stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        let binary = messages.rfind(|message| message["target"]["name"] == "evals").unwrap();
-        self.install(Path::new(binary["executable"].as_str().unwrap()))
+        self.build_with(&[])
+    }
+
+    pub fn build_with(&self, flags: &[&str]) -> &Self {
+        let built = self.cargo(&[&["test", "--test", "evals", "--no-run"], flags].concat());
+        let (_, binary) = built.exits(0).stderr.trim_end().rsplit_once('(').unwrap();
+        self.install(Path::new(binary.trim_end_matches(')')))
     }
 
     /// Makes `binary` this project's test binary. A link, unlike a copy, is never busy being written.
