@@ -49,6 +49,12 @@ pub(crate) struct Flags {
     /// Check the scorers and the coverage, without running the system
     #[arg(long, env = "EVAL_AUDIT")]
     pub(crate) audit: bool,
+    /// Run the judges on their development samples, in place of the cases; filters name judges
+    #[arg(long, env = "EVAL_CALIBRATE", conflicts_with_all = ["accept", "audit", "from", "resume", "fresh", "shard", "tag"])]
+    pub(crate) calibrate: bool,
+    /// With --calibrate: test the judges on their held-out samples, which spends those
+    #[arg(long, env = "EVAL_HELD_OUT", requires = "calibrate")]
+    pub(crate) held_out: bool,
     /// Use the baseline and recordings of this model or prompt
     #[arg(long, env = "EVAL_VARIANT", value_name = "NAME", default_value = "default")]
     pub(crate) variant: Variant,
@@ -167,10 +173,13 @@ impl Flags {
         }
         flags.reason.take_if(|reason| reason.trim().is_empty());
 
-        let by_variable = matches.value_source("accept") == Some(ValueSource::EnvVariable);
-        if flags.accept && by_variable && is_ci() {
-            return Err(Error::new("EVAL_ACCEPT is set, and so is CI")
-                .help("a stray variable must not turn CI green: unset it, or pass --accept"));
+        for (flag, is_on) in [("accept", flags.accept), ("calibrate", flags.calibrate)] {
+            if is_on && matches.value_source(flag) == Some(ValueSource::EnvVariable) && is_ci() {
+                let cause = format!("EVAL_{} is set, and so is CI", flag.to_uppercase());
+                let help =
+                    format!("a stray variable must not turn CI green: unset it, or pass --{flag}");
+                return Err(Error::new(cause).help(help));
+            }
         }
         if flags.rescore && flags.from.is_empty() {
             return Err(Error::new("--rescore needs a stored run").help("add `--from last`"));

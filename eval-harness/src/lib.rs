@@ -5,6 +5,7 @@ mod error;
 mod files;
 mod fingerprint;
 mod outcome;
+mod stats;
 mod text;
 
 // What users' code touches.
@@ -16,6 +17,8 @@ pub mod scorers;
 
 mod data;
 
+pub mod judge;
+
 // The stages of a run, in order.
 #[doc(hidden)]
 mod registry;
@@ -24,7 +27,6 @@ mod plan;
 
 mod flags;
 mod policy;
-mod stats;
 
 mod baseline;
 mod record;

@@ -16,6 +16,8 @@ pub(crate) struct Policy {
     pub(crate) false_alarm_rate: f64,
     /// A suspicious case is tried until it has had this many attempts in all.
     pub(crate) confirm_up_to: u32,
+    /// Where judges depart from the default limits.
+    pub(crate) judges: BTreeMap<String, Value>,
 }
 
 /// A figure of the whole suite that the policy limits.
@@ -56,6 +58,7 @@ impl Default for Policy {
             require_source: false,
             false_alarm_rate: 0.05,
             confirm_up_to: 30,
+            judges: BTreeMap::new(),
         }
     }
 }
@@ -92,6 +95,7 @@ impl Policy {
         {
             settings.extend(on.then(|| (name.to_owned(), true.into())));
         }
+        settings.extend(self.judges.clone());
         Settings(settings)
     }
 }

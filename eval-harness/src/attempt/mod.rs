@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use panic::{catch_panic, keep_panics_tidy};
-pub(crate) use trace::{Call, Origin, Stage, Trace, Traced};
+pub(crate) use trace::{Call, JudgeUse, Origin, Stage, Trace, Traced};
 pub use usage::Usage;
 
 use crate::calls::{self, Calls, Session};

@@ -65,6 +65,14 @@ pub(crate) struct Call {
     pub(crate) reply_text: String,
 }
 
+/// A judge that was asked for a verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct JudgeUse {
+    pub(crate) name: String,
+    pub(crate) digest: Fingerprint,
+    pub(crate) stage: Stage,
+}
+
 /// What an attempt leaves behind, apart from its score.
 #[derive(Debug, Default)]
 pub(crate) struct Traced {
@@ -78,6 +86,7 @@ pub(crate) struct Traced {
     pub(crate) usage: Option<Usage>,
     pub(crate) scorer_usage: Option<Usage>,
     pub(crate) calls: Vec<Call>,
+    pub(crate) judges: Vec<JudgeUse>,
     /// Decides the outcome, whatever the case or scorer goes on to say.
     pub(crate) overruled: Option<Score>,
 }
@@ -154,6 +163,13 @@ impl Trace {
             Stage::System => &mut traced.usage,
             Stage::Scorer => &mut traced.scorer_usage,
         });
+    }
+
+    pub(crate) fn judged_by(&self, judge: JudgeUse) {
+        let judges = &mut self.state().traced.judges;
+        if !judges.contains(&judge) {
+            judges.push(judge);
+        }
     }
 
     /// Notes a call, which clears any earlier fault of it, and spends its usage.

@@ -152,6 +152,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         };
         let traced = setup.end(None).unwrap_or_default();
         traced.log.lines().for_each(|line| asker.trace().log(line));
+        traced.judges.into_iter().for_each(|judge| asker.trace().judged_by(judge));
         match traced.overruled.map_or(result, |score| Err(score.reason)) {
             Ok(value) => Ok((value, traced.calls)),
             Err(mut reason) => {

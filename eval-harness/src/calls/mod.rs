@@ -27,6 +27,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) use accept::InUse;
+#[cfg(feature = "judge")]
+pub(crate) use endpoint::upstream::builder as http_client;
 pub use fixture::Fixture;
 pub(crate) use limits::Caps;
 pub(crate) use mask::Mask;

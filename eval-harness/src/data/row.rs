@@ -110,6 +110,9 @@ impl Row {
     pub fn score(&self, output: &str) -> Score {
         match self.score_without_criterion(output) {
             Some(score) if self.criterion().is_none() => score,
+            None if self.criterion().is_none() => Score::unknown(
+                "the row has only a `reference_answer`: give its set a judge as `scorer`",
+            ),
             _ => Score::unknown("the row has a `criterion`: give its set a judge as `scorer`"),
         }
     }

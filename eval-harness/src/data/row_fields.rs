@@ -101,7 +101,7 @@ pub(super) fn read(fields: Fields<'_>, header: &Header) -> Result<Row> {
     if row.expected.is_empty()
         && row.must_include().is_empty()
         && row.must_not_include().is_empty()
-        && row.criterion().is_none()
+        && row.criterion().or(row.reference_answer()).is_none()
     {
         return Err(Mistake::new(
             "the row has nothing to check: give it `expected`, `must_include`, `must_not_include` \

@@ -107,6 +107,7 @@ impl Executor {
             usage: traced.usage,
             scorer_usage: traced.scorer_usage,
             calls: traced.calls,
+            judges: traced.judges,
         };
         self.writer.attempt(match &started.stored {
             None => line,
@@ -133,7 +134,9 @@ fn rescored(then: &AttemptLine, now: AttemptLine) -> AttemptLine {
     let mut metrics = then.metrics.clone();
     metrics.extend(now.metrics);
     let system_calls = then.calls.iter().filter(|call| call.stage == Stage::System).cloned();
+    let system_judges = then.judges.iter().filter(|judge| judge.stage == Stage::System).cloned();
     AttemptLine {
+        judges: system_judges.chain(now.judges).collect(),
         latency_us: then.latency_us,
         usage: then.usage,
         log: then.log.clone() + &now.log,

@@ -20,6 +20,7 @@ pub(crate) use rules::{Bound, Check, Unit};
 pub(crate) use run::Run;
 
 use crate::compare::{Change, Comparison, Finding};
+use crate::judge::calibration::Standing;
 use crate::plan::Case;
 use crate::policy::Policy;
 use crate::record::Ending;
@@ -34,6 +35,7 @@ pub(crate) struct Gate {
     pub(crate) shift: Option<Shift>,
     /// The settings that are looser than the baseline's.
     pub(crate) loosened: Vec<String>,
+    pub(crate) judges: Vec<Standing>,
 }
 
 /// The paired test over the cases that are judged by statistics and prove nothing alone.
@@ -54,6 +56,7 @@ impl Gate {
             checks: Vec::new(),
             shift: None,
             loosened: Vec::new(),
+            judges: Vec::new(),
         };
         if !run.pin_holds() {
             gate.block(Reason::Count);
@@ -84,6 +87,14 @@ impl Gate {
             gate.judge_suite(run, policy);
         }
         gate
+    }
+
+    /// Blocks unless each of the judges that the run used may gate.
+    pub(crate) fn resting_on(mut self, judges: Vec<Standing>) -> Self {
+        if !judges.iter().all(Standing::may_gate) {
+            self.block(Reason::UnfitJudge);
+        }
+        Self { judges, ..self }
     }
 
     pub(crate) fn passes(&self) -> bool {

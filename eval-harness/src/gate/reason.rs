@@ -15,6 +15,7 @@ pub(crate) enum Reason {
     Interrupted,
     Stopped,
     Unresolved,
+    UnfitJudge,
     NoBaseline,
     CriticalFailure,
     Regression,
@@ -40,7 +41,7 @@ impl Reason {
     /// Whether the results are too incomplete, or too doubtful, to become a baseline.
     pub(crate) fn forbids_accepting(self) -> bool {
         use Reason::*;
-        matches!(self, Count | Stale | Interrupted | Stopped | Unresolved | NoSource)
+        matches!(self, Count | Stale | Interrupted | Stopped | Unresolved | UnfitJudge | NoSource)
     }
 
     pub(crate) fn is_settled_by_accepting(self) -> bool {
@@ -92,6 +93,7 @@ impl Display for Reason {
             Self::Interrupted => "interrupted",
             Self::Stopped => "stopped early",
             Self::Unresolved => "unresolved",
+            Self::UnfitJudge => "unfit judge",
             Self::NoBaseline => "no baseline yet",
             Self::CriticalFailure => "critical failure",
             Self::Regression => "regression",

@@ -38,6 +38,12 @@ pub(crate) enum Runner {
 }
 
 impl Case {
+    /// A row that is in no suite, and so has no labels or fingerprints.
+    pub(crate) fn bare(name: String, origin: &Arc<Origin>, row: usize) -> Self {
+        let (name, origin) = (name.into(), Arc::clone(origin));
+        Self { name, origin, row, line: 0, input: None, grading: None, labels: None }
+    }
+
     /// How many attempts are declared.
     pub(crate) fn attempts(&self) -> u32 {
         self.origin.attempts

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Checkout;
-use crate::attempt::{Call, Usage};
+use crate::attempt::{Call, JudgeUse, Usage};
 use crate::fingerprint::Fingerprint;
 use crate::flags::Replies;
 use crate::outcome::Outcome;
@@ -76,6 +76,8 @@ pub(crate) struct AttemptLine {
     pub(crate) scorer_usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) calls: Vec<Call>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) judges: Vec<JudgeUse>,
 }
 
 /// A system may return `None`, which is an output and not the lack of one.

@@ -6,7 +6,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use super::AttemptLine;
-use crate::attempt::Usage;
+use crate::attempt::{JudgeUse, Usage};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::stats::Tally;
@@ -38,14 +38,27 @@ pub(crate) struct Extras {
     pub(crate) replies: Option<Fingerprint>,
     pub(crate) live_calls: usize,
     pub(crate) replayed_calls: usize,
+    pub(crate) judges: Vec<JudgeUse>,
 }
 
 impl Ended {
     pub(crate) fn new(line: AttemptLine, span: Span) -> Self {
-        let AttemptLine { outcome, score, latency_us, usage, scorer_usage, metrics, calls, .. } =
-            line;
-        let is_plain =
-            usage.is_none() && scorer_usage.is_none() && metrics.is_empty() && calls.is_empty();
+        let AttemptLine {
+            outcome,
+            score,
+            latency_us,
+            usage,
+            scorer_usage,
+            metrics,
+            calls,
+            judges,
+            ..
+        } = line;
+        let is_plain = usage.is_none()
+            && scorer_usage.is_none()
+            && metrics.is_empty()
+            && calls.is_empty()
+            && judges.is_empty();
         let extras = (!is_plain).then(|| {
             let mut used: Vec<_> =
                 calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
@@ -58,6 +71,7 @@ impl Ended {
                 replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
                 live_calls: calls.len() - replayed_calls,
                 replayed_calls,
+                judges,
             })
         });
         Self { outcome, score, latency_us, span, extras }
@@ -110,6 +124,17 @@ impl Results {
     /// Every attempt that has a result, with its index.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &Ended)> {
         (0..).zip(&self.0).filter_map(|(index, ended)| Some((index, ended.as_ref()?)))
+    }
+
+    /// The judges that any attempt used, with repeats.
+    pub(crate) fn judges(&self) -> Vec<&JudgeUse> {
+        let mut judges = Vec::new();
+        for ended in &self.0 {
+            if let Some(Ended { extras: Some(extras), .. }) = ended {
+                judges.extend(&extras.judges);
+            }
+        }
+        judges
     }
 
     /// The outcomes of the first `declared` attempts.

@@ -9,6 +9,7 @@ use super::summary::Names;
 use super::{Accepted, Evidence, Rescored, Summary};
 use crate::compare::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
+use crate::judge::calibration::Standing;
 
 const VERSION: u32 = 1;
 
@@ -23,6 +24,7 @@ struct Report<'a> {
     #[serde(flatten)]
     figures: &'a Figures,
     rules: &'a [Check],
+    judges: &'a [Standing],
     policy_loosened: &'a [String],
     shift: Option<Shift>,
     sensitivity: Option<Sensitivity>,
@@ -58,6 +60,7 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         },
         figures: &gate.figures,
         rules: &gate.checks,
+        judges: summary.judges(),
         policy_loosened: &gate.loosened,
         shift: gate.shift,
         sensitivity: summary.sensitivity,

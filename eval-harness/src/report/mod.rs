@@ -3,6 +3,7 @@
 mod detail;
 mod evidence;
 mod json;
+mod judges;
 mod next;
 mod summary;
 mod terminal;
@@ -12,6 +13,7 @@ use std::fs;
 use std::path::Path;
 
 pub(crate) use evidence::{Evidence, Sources};
+pub(crate) use judges::calibration;
 pub(crate) use next::Invocation;
 pub(crate) use summary::{Accepted, Rescored, Summary};
 pub(crate) use terminal::terminal;

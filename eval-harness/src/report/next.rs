@@ -50,6 +50,8 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         };
         return vec![step("another build made these results; run this one", Some(again))];
     }
+    let unfit = summary.judges().iter().filter(|judge| !judge.may_gate());
+    steps.extend(unfit.filter_map(|judge| super::judges::step(judge, summary.invocation.target)));
     if run.ending != Ending::Finished || gate.has(Reason::Unresolved) {
         let is_missing = gate.figures.attempts.missing > 0;
         if is_missing && run.ending == Ending::Finished && !flags.from.is_empty() {
@@ -81,6 +83,7 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
     }
     let has_wins = !summary.names.wins.is_empty() || gate.shift.is_some_and(|shift| shift.proven);
     if !gate.has(Reason::NoSource)
+        && !gate.has(Reason::UnfitJudge)
         && (has_wins || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
     {
         let advice = match summary.accepted {

@@ -39,15 +39,15 @@ pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
     Ok(screen.0)
 }
 
-struct Screen(String);
+pub(super) struct Screen(pub(super) String);
 
 impl Screen {
-    fn line(&mut self, line: impl Display) {
+    pub(super) fn line(&mut self, line: impl Display) {
         let _ = writeln!(self.0, "{line}");
     }
 
     /// Users' text never starts a line, where a CI runner would take it for a command.
-    fn field(&mut self, label: &str, value: &str) {
+    pub(super) fn field(&mut self, label: &str, value: &str) {
         for (index, line) in excerpt(value).iter().enumerate() {
             let label = if index == 0 { format!("{label}:") } else { "|".to_owned() };
             self.line(format_args!("  {DIM}{label:>10}{DIM:#} {}", one_line(line)));
@@ -266,6 +266,9 @@ impl Screen {
                 &format!("{} live, {} replayed", measures.live_calls, measures.replayed_calls),
             );
         }
+        for line in summary.judge_lines() {
+            self.field("judge", &line);
+        }
         self.rules(summary);
         for note in summary.notes() {
             self.field("note", &note);
@@ -319,15 +322,17 @@ impl Screen {
                 wording::reasons(&summary.gate.reasons)
             ));
         }
-        for step in summary.next() {
-            match step.command {
-                Some(command) => self.line(format_args!(
-                    "  {}:\n    {BOLD}{}{BOLD:#}",
-                    step.advice,
-                    one_line(&command)
-                )),
-                None => self.line(format_args!("  {}", step.advice)),
-            }
+        summary.next().into_iter().for_each(|step| self.step(step));
+    }
+
+    pub(super) fn step(&mut self, step: super::next::Step) {
+        match step.command {
+            Some(command) => self.line(format_args!(
+                "  {}:\n    {BOLD}{}{BOLD:#}",
+                step.advice,
+                one_line(&command)
+            )),
+            None => self.line(format_args!("  {}", step.advice)),
         }
     }
 }

@@ -36,4 +36,5 @@ pub use number::{Tolerance, number, number_within};
 pub use pattern::regex;
 pub(crate) use pattern::validate_regex;
 pub use phrases::{contains, must_include, must_not_include};
+pub(crate) use reply::{answer_in, gradable};
 pub use words::{short_answer, token_f1};

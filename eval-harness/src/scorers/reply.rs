@@ -15,7 +15,7 @@ const REASONING_TAGS: [(&str, &str); 5] = [
 ];
 
 /// What follows the reasoning that opens `reply`, or `None` if the reasoning never ends.
-pub(super) fn answer_in(reply: &str) -> Option<&str> {
+pub(crate) fn answer_in(reply: &str) -> Option<&str> {
     let mut answer = reply;
     while let Some((inside, close)) = opened_block(answer) {
         answer = inside.split_once(close)?.1.trim_start();
@@ -50,13 +50,19 @@ fn after_unopened_block(reply: &str) -> &str {
 
 /// Scores the answer in `reply`, which must have one.
 pub(super) fn grade(reply: &str, check: impl FnOnce(&str) -> Score) -> Score {
+    gradable(reply).map_or_else(|score| score, check)
+}
+
+/// The answer in `reply`, or the score of a reply that has none.
+#[allow(clippy::result_large_err, reason = "the caller returns the score at once")]
+pub(crate) fn gradable(reply: &str) -> Result<&str, Score> {
     match answer_in(reply) {
-        None => Score::truncated(),
+        None => Err(Score::truncated()),
         Some(answer) if is_blank(answer) && !is_blank(reply) => {
-            Score::fail("the output has reasoning and no answer")
+            Err(Score::fail("the output has reasoning and no answer"))
         }
-        Some(answer) if is_blank(answer) => Score::fail("the output is empty"),
-        Some(answer) => check(answer),
+        Some(answer) if is_blank(answer) => Err(Score::fail("the output is empty")),
+        Some(answer) => Ok(answer),
     }
 }
 

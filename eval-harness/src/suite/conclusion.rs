@@ -82,7 +82,7 @@ impl Session {
         if is_interrupted() {
             run.ending = Ending::Interrupted;
         }
-        let mut gate = Gate::decide(&run, policy);
+        let mut gate = Gate::decide(&run, policy).resting_on(self.standings(&run)?);
         if !accepting {
             return Ok(Decided { run, gate, accepted: None });
         }
@@ -103,7 +103,11 @@ impl Session {
                 let comparer = self.comparer(Arc::clone(&run.comparer.plan), Some(baseline));
                 let run = run.against(comparer);
                 let accepted = Some(Accepted::Written(gate.reasons));
-                Ok(Decided { gate: Gate::decide(&run, policy), run, accepted })
+                Ok(Decided {
+                    gate: Gate::decide(&run, policy).resting_on(gate.judges),
+                    run,
+                    accepted,
+                })
             }
         }
     }

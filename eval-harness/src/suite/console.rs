@@ -156,11 +156,7 @@ impl Console {
         if let Some(printer) = &self.printer {
             let _ = printer.done.recv();
         }
-        let colours = match self.arguments.color {
-            Some(ColorSetting::Always) => ColorChoice::Always,
-            Some(ColorSetting::Never) => ColorChoice::Never,
-            Some(ColorSetting::Auto) | None => ColorChoice::Auto,
-        };
+        let colours = colours(self.arguments.color.unwrap_or_default());
         if !self.owns_ending() {
             let _ = write!(AutoStream::new(std::io::stderr().lock(), colours), "{result}");
             return;
@@ -176,6 +172,14 @@ impl Console {
             self.started.elapsed().as_secs_f64()
         );
         let _ = AutoStream::new(std::io::stdout(), colours).write_all(ending.as_bytes());
+    }
+}
+
+pub(super) fn colours(setting: ColorSetting) -> ColorChoice {
+    match setting {
+        ColorSetting::Always => ColorChoice::Always,
+        ColorSetting::Never => ColorChoice::Never,
+        ColorSetting::Auto => ColorChoice::Auto,
     }
 }
 

@@ -1,9 +1,11 @@
 //! The suite that users build in `main`, and the run that it starts.
 
+mod calibrate;
 mod calls;
 mod conclusion;
 mod console;
 mod execution;
+mod judges;
 mod nextest;
 mod progress;
 mod recordings;
@@ -101,6 +103,7 @@ pub struct Suite {
     policy: Policy,
     labels: BTreeMap<String, String>,
     calls: crate::calls::Settings,
+    judges: Vec<&'static crate::judge::Judge>,
 }
 
 #[doc(hidden)]
@@ -112,6 +115,7 @@ pub fn suite(declaration: Declaration) -> Suite {
         policy: Policy::default(),
         labels: BTreeMap::new(),
         calls: Default::default(),
+        judges: Vec::new(),
     }
 }
 
@@ -216,12 +220,16 @@ impl Suite {
     fn start(self) -> Result<Decision> {
         let flags = Flags::from_env()?;
         self.check()?;
+        self.check_judges()?;
         crate::attempt::keep_panics_tidy(flags.libtest.no_capture);
         let session = Session::new(self, flags);
         if session.flags.libtest.list {
             return session.list();
         }
         let _watch = crate::execute::Watch::start()?;
+        if session.flags.calibrate {
+            return session.calibrate();
+        }
         match nextest::run_id(&session.flags) {
             Some(run_id) => nextest::run(&session, &run_id),
             None => session.run(),

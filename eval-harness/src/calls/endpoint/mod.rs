@@ -7,7 +7,7 @@ mod reading;
 mod response;
 mod server;
 mod stream;
-mod upstream;
+pub(super) mod upstream;
 
 use std::sync::Arc;
 

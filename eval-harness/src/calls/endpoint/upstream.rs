@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::redirect::Policy;
-use reqwest::{Client, Url};
+use reqwest::{Client, ClientBuilder, Url};
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 
@@ -27,7 +27,10 @@ fn client(url: &Url) -> Result<&'static Client, String> {
     static CLIENTS: [OnceLock<Result<Client, String>>; 4] = [const { OnceLock::new() }; 4];
     let (loopback, tls) = (is_loopback(url), url.scheme() == "https");
     let client = &CLIENTS[usize::from(loopback) * 2 + usize::from(tls)];
-    let client = client.get_or_init(|| build(loopback, tls).map_err(|cause| cause.to_string()));
+    let client = client.get_or_init(|| {
+        let builder = builder(loopback, tls).map_err(|cause| cause.to_string())?;
+        builder.build().map_err(describe)
+    });
     client.as_ref().map_err(Clone::clone)
 }
 
@@ -39,7 +42,10 @@ fn is_loopback(url: &Url) -> bool {
         })
 }
 
-fn build(loopback: bool, tls: bool) -> Result<Client, Box<dyn std::error::Error>> {
+pub(crate) fn builder(
+    loopback: bool,
+    tls: bool,
+) -> Result<ClientBuilder, Box<dyn std::error::Error>> {
     // Named here and not installed, so that the application's own choice of provider stands.
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange, and builds far sooner")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -61,5 +67,5 @@ fn build(loopback: bool, tls: bool) -> Result<Client, Box<dyn std::error::Error>
         .redirect(within_origin)
         .referer(false)
         .connect_timeout(Duration::from_secs(10));
-    Ok(if loopback { builder.no_proxy() } else { builder }.build()?)
+    Ok(if loopback { builder.no_proxy() } else { builder })
 }

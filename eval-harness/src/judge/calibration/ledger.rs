@@ -1,0 +1,148 @@
+//! The committed verdicts: a file for each judge, and a line for each row and digest.
+//!
+//! Verdicts under old digests stay, since they tell which rows are spent.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::sample::{Label, Role};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::fingerprint::Fingerprint;
+
+const VERSION: u32 = 1;
+const EXTENSION: &str = "jsonl";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    version: u32,
+}
+
+/// What a judge said of one row.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Entry {
+    pub(super) digest: Fingerprint,
+    pub(super) sample: Role,
+    /// The row's name and label when it was judged. It is found by `text`.
+    pub(super) row: String,
+    pub(super) label: Label,
+    /// `None` if the judge's reply held none.
+    pub(super) verdict: Option<Label>,
+    pub(super) reason: String,
+    pub(super) text: Fingerprint,
+    pub(super) gist: Fingerprint,
+    pub(super) recordings: Vec<Fingerprint>,
+    /// Of the fields above, so that an edited line is told from a verdict.
+    pub(super) check: Fingerprint,
+}
+
+impl Entry {
+    pub(super) fn sealed(mut self) -> Self {
+        self.check = Fingerprint::default();
+        self.check = Fingerprint::of(self.line());
+        self
+    }
+
+    fn line(&self) -> String {
+        serde_json::to_string(self).expect("an entry can be written as JSON")
+    }
+
+    pub(super) fn disagrees(&self) -> bool {
+        self.verdict.is_some_and(|verdict| verdict != self.label)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Record {
+    pub(super) entries: Vec<Entry>,
+    /// The lines that are no verdicts.
+    pub(super) malformed: Vec<usize>,
+}
+
+/// The records of all judges, also of those that are gone: a new name does not renew a sample.
+pub(crate) struct Ledger {
+    pub(crate) folder: PathBuf,
+    records: BTreeMap<String, Record>,
+}
+
+impl Ledger {
+    /// Reads the records under `committed`, which is `tests/<target>`.
+    pub(crate) fn read(committed: &Path) -> Result<Self> {
+        let mut ledger = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
+        let listed = std::fs::read_dir(&ledger.folder)
+            .and_then(|files| files.map(|file| Ok(file?.path())).collect());
+        let paths: Vec<_> = match listed {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+            listed => listed.map_err(|cause| Error::io("read", &ledger.folder, &cause))?,
+        };
+        for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
+            let judge = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            ledger.records.insert(judge, Record::read(path)?);
+        }
+        Ok(ledger)
+    }
+
+    pub(crate) fn path(&self, judge: &str) -> PathBuf {
+        self.folder.join(format!("{judge}.{EXTENSION}"))
+    }
+
+    pub(super) fn of(&self, judge: &str) -> &Record {
+        static EMPTY: Record = Record { entries: Vec::new(), malformed: Vec::new() };
+        self.records.get(judge).unwrap_or(&EMPTY)
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.records
+            .iter()
+            .flat_map(|(judge, record)| record.entries.iter().map(|it| (&**judge, it)))
+    }
+
+    /// Fails if a line cannot be read, since it may be one that tells of a spent row.
+    pub(crate) fn check_sound(&self) -> Result<()> {
+        Error::all(self.records.iter().filter_map(|(judge, record)| {
+            let cause = "this line is not a verdict as --calibrate wrote it";
+            let error = Error::at(self.path(judge).display(), record.malformed.first()?, cause);
+            Some(error.help("restore the file; after a merge, keep the lines of both sides"))
+        }))
+    }
+
+    /// Replaces the record of `judge`, on disk too.
+    pub(super) fn write(&mut self, judge: &str, mut entries: Vec<Entry>) -> Result<()> {
+        entries.sort_by_cached_key(|it| (it.digest, it.sample, it.row.clone(), it.text));
+        if !entries.is_empty() || self.records.contains_key(judge) {
+            files::replace(&self.path(judge), |out| {
+                serde_json::to_writer(&mut *out, &Header { version: VERSION })?;
+                writeln!(out)?;
+                entries.iter().try_for_each(|entry| writeln!(out, "{}", entry.line()))
+            })?;
+            self.records.insert(judge.to_owned(), Record { entries, malformed: Vec::new() });
+        }
+        Ok(())
+    }
+}
+
+impl Record {
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read_if_present(path)?.unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let mut record = Self::default();
+        match lines.next().map(|(_, line)| serde_json::from_str(line)) {
+            Some(Ok(Header { version })) => files::check_version(path, version, VERSION)?,
+            _ => record.malformed.push(1),
+        }
+        for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
+            match serde_json::from_str::<Entry>(line) {
+                Ok(entry) if entry.clone().sealed().check == entry.check => {
+                    record.entries.push(entry)
+                }
+                _ => record.malformed.push(number),
+            }
+        }
+        Ok(record)
+    }
+}

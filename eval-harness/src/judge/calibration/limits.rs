@@ -1,0 +1,111 @@
+//! What a judge must show to gate, and how the policy holds it to that.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::agreement::Confusion;
+use crate::error::Error;
+use crate::judge::Judge;
+use crate::text::count;
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Limits {
+    pub(crate) min_rows_per_label: u32,
+    pub(crate) max_false_accept_rate: f64,
+    pub(crate) max_false_reject_rate: f64,
+}
+
+impl Limits {
+    pub(crate) const DEFAULT: Self =
+        Self { min_rows_per_label: 20, max_false_accept_rate: 0.0, max_false_reject_rate: 0.1 };
+
+    /// Each label that a sample has too few rows of.
+    pub(super) fn shortfalls(&self, passes: usize, fails: usize) -> Vec<String> {
+        let needed = self.min_rows_per_label as usize;
+        let short = [("pass", passes), ("fail", fails)].into_iter().filter(|it| it.1 < needed);
+        short
+            .map(|(label, rows)| {
+                format!(
+                    "the held-out sample has {} labelled {label}, and needs {needed}",
+                    count(rows, "row")
+                )
+            })
+            .collect()
+    }
+
+    /// Each kind of error that the judge makes too often.
+    pub(super) fn excesses(&self, table: &Confusion) -> Vec<String> {
+        let kinds = [
+            (
+                "false accept",
+                table.false_accepts,
+                table.labelled_fail(),
+                self.max_false_accept_rate,
+            ),
+            (
+                "false reject",
+                table.false_rejects,
+                table.labelled_pass(),
+                self.max_false_reject_rate,
+            ),
+        ];
+        let exceeded = kinds.into_iter().filter(|&(_, n, of, limit)| n as f64 / of as f64 > limit);
+        exceeded
+            .map(|(kind, errors, of, limit)| {
+                format!(
+                    "{} in {}, and the limit is a rate of {limit}",
+                    count(errors, kind),
+                    count(of, "row")
+                )
+            })
+            .collect()
+    }
+}
+
+impl Judge {
+    /// What is wrong with its declaration.
+    pub(crate) fn mistakes(&self) -> Vec<Error> {
+        let is_plain = |b: u8| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+        let is_rate = |rate| (0.0..1.0).contains(&rate);
+        let limits = &self.limits;
+        let rules = [
+            (
+                (1..=64).contains(&self.name.len()) && self.name.bytes().all(is_plain),
+                "its name must be 1 to 64 lowercase letters, digits, `-` and `_`",
+            ),
+            (!self.rubric.text.trim().is_empty(), "its rubric is empty"),
+            (limits.min_rows_per_label > 0, "`min_rows_per_label` must be 1 or more"),
+            (
+                is_rate(limits.max_false_accept_rate),
+                "`max_false_accept_rate` must be from 0 to under 1",
+            ),
+            (
+                is_rate(limits.max_false_reject_rate),
+                "`max_false_reject_rate` must be from 0 to under 1",
+            ),
+            (
+                self.uncalibrated.is_none_or(|why| !why.trim().is_empty()),
+                "`uncalibrated` must say why",
+            ),
+        ];
+        let broken =
+            rules.into_iter().filter(|(holds, _)| !holds).map(|(_, rule)| Error::new(rule));
+        let errors = broken.chain(self.model.mistake());
+        errors.map(|error| error.help(format_args!("in the judge `{}`", self.name))).collect()
+    }
+
+    /// Its part of the policy. A limit is kept as its distance from the default, so that a new judge
+    /// with loose limits is a loosening too.
+    pub(crate) fn settings(&self) -> impl Iterator<Item = (String, Value)> {
+        let (own, usual) = (self.limits, Limits::DEFAULT);
+        let slack = [
+            ("fewer_rows", f64::from(usual.min_rows_per_label) - f64::from(own.min_rows_per_label)),
+            ("more_false_accepts", own.max_false_accept_rate - usual.max_false_accept_rate),
+            ("more_false_rejects", own.max_false_reject_rate - usual.max_false_reject_rate),
+        ];
+        let rounded = slack.map(|(name, slack)| (name, (slack * 1e9).round() / 1e9));
+        let limits = rounded.into_iter().filter(|it| it.1 != 0.0).map(|it| (it.0, it.1.into()));
+        let all = limits.chain(self.uncalibrated.map(|_| ("uncalibrated", Value::Bool(true))));
+        all.map(|(setting, value)| (format!("allow_{setting}({})", self.name), value))
+    }
+}

@@ -1,0 +1,168 @@
+//! Scorers that ask a model, and the calibration by which one earns the right to gate.
+
+pub(crate) mod calibration;
+#[cfg(feature = "judge")]
+mod client;
+mod model;
+mod prompt;
+mod rubric;
+#[cfg(feature = "judge")]
+mod similarity;
+mod task;
+mod verdict;
+
+pub use model::{Model, Reply};
+pub use prompt::Prompt;
+pub use rubric::Rubric;
+pub use task::Task;
+
+use crate::attempt::{Attempt, JudgeUse};
+use crate::fingerprint::Fingerprint;
+use crate::score::{Score, Unknown, all};
+use crate::scorers::gradable;
+use calibration::Limits;
+
+/// A scorer that asks a model whether an output meets a rubric.
+///
+/// Its calls are recorded and replayed like any other. Give it to [`Suite::judge`](crate::Suite::judge):
+/// a run that uses it blocks until it has passed on its [held-out](Self::held_out) sample.
+///
+/// ```
+/// use eval_harness::judge::{Judge, Model, Rubric};
+/// use eval_harness::prelude::*;
+/// # fn answer(question: &str) -> String { question.into() }
+///
+/// pub static AGREES: Judge = Judge::new("agrees", Rubric::REFERENCE, Model::named("gpt-4.1-mini"))
+///     .development("golden/agrees-development.jsonl")
+///     .held_out("golden/agrees-held-out.jsonl");
+///
+/// golden_set! {
+///     name: faq,
+///     file: "golden/faq.jsonl",
+///     system: |row| answer(&row.input),
+///     scorer: |reply, row, attempt| AGREES.score(reply, row, attempt),
+/// }
+/// ```
+#[derive(Debug)]
+pub struct Judge {
+    pub(crate) name: &'static str,
+    rubric: Rubric,
+    model: Model,
+    development: Option<&'static str>,
+    held_out: Option<&'static str>,
+    limits: Limits,
+    uncalibrated: Option<&'static str>,
+}
+
+impl Judge {
+    /// `name` is of lowercase letters, digits, `-` and `_`, and names the calibration record.
+    pub const fn new(name: &'static str, rubric: Rubric, model: Model) -> Self {
+        let limits = Limits::DEFAULT;
+        Self { name, rubric, model, development: None, held_out: None, limits, uncalibrated: None }
+    }
+
+    /// Labelled rows to work on the rubric with, which `--calibrate` judges. They prove nothing.
+    /// The path starts at the root of the suite's package.
+    pub const fn development(mut self, file: &'static str) -> Self {
+        self.development = Some(file);
+        self
+    }
+
+    /// Labelled rows that had no part in shaping the judge, which `--calibrate --held-out` judges.
+    /// After that they are spent for any other rubric, model or settings.
+    pub const fn held_out(mut self, file: &'static str) -> Self {
+        self.held_out = Some(file);
+        self
+    }
+
+    /// How many held-out rows it needs labelled pass, and as many labelled fail. Default: 20.
+    pub const fn min_rows_per_label(mut self, rows: u32) -> Self {
+        self.limits.min_rows_per_label = rows;
+        self
+    }
+
+    /// The share of the rows labelled fail that it may accept. Default: 0.
+    pub const fn max_false_accept_rate(mut self, rate: f64) -> Self {
+        self.limits.max_false_accept_rate = rate;
+        self
+    }
+
+    /// The share of the rows labelled pass that it may reject. Default: 0.1.
+    pub const fn max_false_reject_rate(mut self, rate: f64) -> Self {
+        self.limits.max_false_reject_rate = rate;
+        self
+    }
+
+    /// Lets it gate without a passing held-out result. Every report says so, and why.
+    pub const fn uncalibrated(mut self, why: &'static str) -> Self {
+        self.uncalibrated = Some(why);
+        self
+    }
+
+    /// Judges `output`, blocking the thread. `task` is the input, a [`Task`], or a
+    /// [`Row`](crate::Row), whose other checks then apply too.
+    ///
+    /// The score keeps the judge's reason. A reply that is not one plain verdict is `unknown`.
+    pub fn score<'a>(&self, output: &str, task: impl Into<Task<'a>>, attempt: &Attempt) -> Score {
+        let task = task.into();
+        let judged = self.prompt(output, &task, attempt).map(|prompt| {
+            let reply = self.model.ask(&prompt, attempt);
+            (prompt, reply)
+        });
+        self.conclude(judged, output, &task)
+    }
+
+    /// As [`score`](Self::score). Many more async attempts than sync ones run at once.
+    #[cfg(feature = "async")]
+    pub async fn score_async<'a>(
+        &self,
+        output: &str,
+        task: impl Into<Task<'a>>,
+        attempt: &Attempt,
+    ) -> Score {
+        let task = task.into();
+        let judged = match self.prompt(output, &task, attempt) {
+            Ok(prompt) => {
+                let reply = self.model.ask_async(&prompt, attempt).await;
+                Ok((prompt, reply))
+            }
+            Err(score) => Err(score),
+        };
+        self.conclude(judged, output, &task)
+    }
+
+    /// Of all that bears on a verdict, apart from the row.
+    pub(crate) fn digest(&self) -> Fingerprint {
+        let asked = Fingerprint::of(prompt::instructions(&self.rubric)).then(prompt::SCHEMA);
+        asked.then(self.model.to_string())
+    }
+
+    /// What to ask, or the score if there is nothing to ask.
+    fn prompt(&self, output: &str, task: &Task<'_>, attempt: &Attempt) -> Result<Prompt, Score> {
+        let (name, stage) = (self.name.to_owned(), attempt.trace().stage());
+        attempt.trace().judged_by(JudgeUse { name, digest: self.digest(), stage });
+        if let Some(cause) = self.rubric.lacks(task) {
+            return Err(Score::unknown(cause));
+        }
+        Ok(Prompt::new(&self.rubric, &self.model, task, gradable(output)?))
+    }
+
+    fn conclude(
+        &self,
+        judged: Result<(Prompt, Result<String, Unknown>), Score>,
+        output: &str,
+        task: &Task<'_>,
+    ) -> Score {
+        let score = match judged {
+            Ok((prompt, Ok(reply))) => verdict::read(&reply, &prompt.user),
+            Ok((_, Err(cause))) => Score::unknown(cause),
+            Err(score) => score,
+        };
+        let wanted = task.reference.or(task.criterion).unwrap_or(self.rubric.text);
+        let score = score.named(self.name).comparing(output, wanted);
+        match task.row.and_then(|row| row.score_without_criterion(output)) {
+            Some(other_checks) => all([score, other_checks]),
+            None => score,
+        }
+    }
+}

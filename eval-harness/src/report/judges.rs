@@ -1,0 +1,166 @@
+//! What the reports say of judges, and the report of `--calibrate`.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::next::Step;
+use super::terminal::Screen;
+use super::{Summary, wording};
+use crate::error::Result;
+use crate::files;
+use crate::judge::calibration::{Finding, Fitness, Remedy, Role, Standing};
+use crate::plan::Target;
+use crate::text::{count, one_line};
+
+impl Summary<'_> {
+    /// The judges that the run's attempts used.
+    pub(crate) fn judges(&self) -> &[Standing] {
+        &self.gate.judges
+    }
+
+    /// A sentence for each judge, and one for each thing that is wrong with it.
+    pub(crate) fn judge_lines(&self) -> Vec<String> {
+        let lines = |judge: &Standing| {
+            let held_out = judge.samples.iter().find(|it| it.sample == Role::HeldOut);
+            let figures = held_out
+                .filter(|it| it.coverage > 0.0)
+                .map(|it| format!("held out: {}", figures(it)));
+            let details = figures.into_iter().chain(judge.problems.iter().cloned());
+            let details = details.chain(held_out.into_iter().flat_map(caveats));
+            let details = details.map(|line| format!("`{}`: {line}", judge.name));
+            std::iter::once(headline(judge)).chain(details).collect::<Vec<_>>()
+        };
+        self.judges().iter().flat_map(lines).collect()
+    }
+}
+
+fn headline(judge: &Standing) -> String {
+    let name = &judge.name;
+    match (judge.fitness, judge.uncalibrated) {
+        (Fitness::Fit, None) => format!("`{name}` is fit to gate"),
+        (Fitness::Fit, Some(why)) => format!("`{name}` is fit, and marked uncalibrated: {why}"),
+        (_, Some(why)) => format!("`{name}` is not fit, and gates as uncalibrated: {why}"),
+        (_, None) => format!("`{name}` is not fit to gate"),
+    }
+}
+
+fn figures(finding: &Finding) -> String {
+    let (figures, table) = (&finding.figures, &finding.figures.table);
+    format!(
+        "{} of {} agree, {}, {}, kappa {}",
+        table.agreed(),
+        table.judged(),
+        count(table.false_accepts, "false accept"),
+        count(table.false_rejects, "false reject"),
+        figures.kappa.map_or_else(|| "undefined".to_owned(), |kappa| format!("{kappa:.5}")),
+    )
+}
+
+fn caveats(finding: &Finding) -> Vec<String> {
+    let blind =
+        finding.cannot_reveal.iter().map(|error| format!("this sample cannot reveal {error}"));
+    let relabelled = Some(&finding.relabelled).filter(|rows| !rows.is_empty());
+    let relabelled =
+        relabelled.map(|rows| format!("relabelled after judging: {}", rows.join(", ")));
+    blind.chain(relabelled).collect()
+}
+
+/// What would make `judge` fit.
+pub(super) fn step(judge: &Standing, target: &Target) -> Option<Step> {
+    let advice = match judge.remedy? {
+        Remedy::Declare => "give it to the suite with `.judge(&..)`",
+        Remedy::RestoreRecord => "restore its record in `calibrations`",
+        Remedy::NewSample => {
+            "give it a `.held_out(..)` sample of labelled rows never judged before"
+        }
+        Remedy::Revise => "revise it on its development sample, and label a new held-out sample",
+        Remedy::RestoreRows => "put back the held-out rows that it was wrong on",
+        Remedy::MoreRows => "label more held-out rows",
+        Remedy::Calibrate => "when its rubric, model and settings are final, test it",
+    };
+    let is_declared = judge.fitness != Fitness::Undeclared;
+    let otherwise = if is_declared && judge.uncalibrated.is_none() {
+        " (or mark it `.uncalibrated(\"why\")`)"
+    } else {
+        ""
+    };
+    let arguments = [&*judge.name, "--exact", "--calibrate", "--held-out", "--live"];
+    let command = is_declared && judge.remedy != Some(Remedy::RestoreRecord);
+    Some(Step {
+        advice: format!("judge `{}`: {advice}{otherwise}", one_line(&judge.name)),
+        command: command.then(|| target.command(&arguments.map(str::to_owned))),
+    })
+}
+
+/// Writes `calibration.json` into `folder`, and returns the same for the terminal. `unasked` is why
+/// a judge could not be asked about some row.
+pub(crate) fn calibration(
+    judges: &[Standing],
+    unasked: Option<&str>,
+    target: &Target,
+    folder: &Path,
+) -> Result<String> {
+    #[derive(Serialize)]
+    struct Report<'a> {
+        version: u32,
+        judges: &'a [Standing],
+        unasked: Option<&'a str>,
+    }
+    files::overwrite(&folder.join("calibration.json"), |out| {
+        serde_json::to_writer_pretty(&mut *out, &Report { version: 1, judges, unasked })?;
+        writeln!(out)
+    })?;
+
+    let mut screen = Screen(String::new());
+    for judge in judges {
+        screen.line(format_args!("\njudge `{}`", judge.name));
+        screen.field("model", judge.model.as_deref().unwrap_or_default());
+        screen.field("digest", &judge.digest.to_string());
+        judge.samples.iter().for_each(|finding| sample(&mut screen, finding));
+        screen.line(format_args!("\n{}", one_line(&headline(judge))));
+        judge.problems.iter().for_each(|problem| screen.field("because", problem));
+        step(judge, target).into_iter().for_each(|step| screen.step(step));
+    }
+    screen.line("");
+    unasked.into_iter().for_each(|why| screen.field("not asked", why));
+    screen.field("reports", &target.shown(folder));
+    Ok(screen.0)
+}
+
+fn sample(screen: &mut Screen, finding: &Finding) {
+    let (agreement, table) = (&finding.figures, &finding.figures.table);
+    screen.line(format_args!("\n{} sample: {}", finding.sample, one_line(finding.file)));
+    for judged in finding.disagreements.iter().chain(&finding.unknown) {
+        screen.line(format_args!("  {}: {}", judged.kind(), one_line(&judged.row)));
+        screen.field("at", &format!("{}:{}", finding.file, judged.line));
+        screen.field("input", &judged.input);
+        screen.field("output", &judged.output);
+        screen.field("reason", &judged.reason);
+    }
+    let rows = count(finding.rows, "row");
+    let coverage = wording::percent(finding.coverage);
+    screen.field("coverage", &format!("{coverage}, a verdict on {} of {rows}", table.judged()));
+    if let Some((observed, by_chance)) = agreement.agreement.zip(agreement.by_chance) {
+        let mut grid = format!("\n{:>28}{:>13}\n", "judged pass", "judged fail");
+        for (label, passes, fails) in [
+            ("pass", table.both_pass, table.false_rejects),
+            ("fail", table.false_accepts, table.both_fail),
+        ] {
+            let _ = writeln!(grid, "  labelled {label}{passes:>13}{fails:>13}");
+        }
+        screen.line(grid);
+        screen.field("result", &figures(finding));
+        let (observed, by_chance) = (wording::percent(observed), wording::percent(by_chance));
+        screen.field("agreement", &format!("{observed}, by chance {by_chance}"));
+    }
+    for (kind, rate) in
+        [("accepts", agreement.false_accept_rate), ("rejects", agreement.false_reject_rate)]
+    {
+        if let Some(rate) = rate {
+            screen.field("rate", &format!("false {kind}, 95% interval {}", wording::range(rate)));
+        }
+    }
+    caveats(finding).iter().for_each(|caveat| screen.field("note", caveat));
+}
