@@ -1,14 +1,17 @@
 //! All that is known of one case, fetched from disk when a report shows it.
 
 use super::Summary;
-use super::wording::{headline, remarks};
+use super::facts::Fact;
+use super::wording::{self, headline, remarks};
 use crate::baseline::Outputs;
 use crate::compare::{Change, Comparison};
 use crate::data::Shown;
 use crate::error::Result;
+use crate::gate::Unit;
 use crate::outcome::Outcome;
 use crate::plan::Case;
 use crate::record::AttemptLine;
+use crate::score::Part;
 
 pub(crate) struct Detail<'a> {
     pub(crate) case: &'a Case,
@@ -55,5 +58,74 @@ impl Summary<'_> {
     /// No verdict rests on them, so a report goes without if they cannot be read.
     fn outputs(&self) -> &Outputs {
         self.outputs.get_or_init(|| Outputs::read(self.baseline_folder).unwrap_or_default())
+    }
+}
+
+impl Detail<'_> {
+    /// Where the case is, and what explains its headline.
+    pub(super) fn background(&self) -> Vec<Fact> {
+        let mut facts = vec![("at", format!("{}:{}", self.case.origin.file, self.case.line))];
+        facts.extend(self.remarks.iter().map(|remark| ("note", remark.clone())));
+        facts
+    }
+
+    /// The case and its example, for the reports that are plain text.
+    pub(super) fn facts(&self) -> Vec<Fact> {
+        let mut facts = self.background();
+        let rationale = self.case.rationale().unwrap_or("");
+        for (label, value) in
+            [("input", &*self.input), ("expected", &self.expected), ("rationale", rationale)]
+        {
+            facts.extend((!value.is_empty()).then(|| (label, value.to_owned())));
+        }
+        facts.extend(self.before.map(|before| ("before", before.to_owned())));
+        if let Some(line) = &self.example {
+            facts.extend(line.output_text().map(|output| ("now", output.into_owned())));
+            if !line.outcome.is_pass() {
+                facts.push(("reason", wording::reason(line.outcome, &line.reason)));
+            }
+            facts.extend(line.parts.iter().map(|each| ("part", part(each))));
+            facts.extend((!line.log.is_empty()).then(|| ("log", line.log.clone())));
+        }
+        facts
+    }
+}
+
+/// Such as "tone: pass (0.8)".
+pub(super) fn part(part: &Part) -> String {
+    let value = part.value.map(|value| format!(" ({})", wording::amount(value, Unit::Number)));
+    format!("{}: {}{}", part.name, part.outcome, value.unwrap_or_default())
+}
+
+/// About how many bytes were read for `line`.
+pub(super) fn weight(line: &AttemptLine) -> usize {
+    let calls = line.calls.iter().map(|call| call.request_text.len() + call.reply_text.len());
+    let output = line.output.as_ref().map_or(0, |output| output.get().len());
+    output + line.reason.len() + line.log.len() + calls.sum::<usize>()
+}
+
+/// How much more a report may read of the record, and embed, before it only lists cases.
+#[cfg(any(feature = "html", feature = "junit"))]
+pub(super) struct Allowance {
+    to_read: usize,
+    to_embed: usize,
+}
+
+#[cfg(any(feature = "html", feature = "junit"))]
+impl Allowance {
+    pub(super) fn new(to_embed: usize) -> Self {
+        Self { to_read: 4 * to_embed, to_embed }
+    }
+
+    pub(super) fn remains(&self) -> bool {
+        self.to_read > 0 && self.to_embed > 0
+    }
+
+    pub(super) fn read(&mut self, line: &AttemptLine) {
+        self.to_read = self.to_read.saturating_sub(weight(line));
+    }
+
+    pub(super) fn embed(&mut self, bytes: usize) {
+        self.to_embed = self.to_embed.saturating_sub(bytes);
     }
 }

@@ -4,9 +4,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::claims::Claims;
+use super::failures::Failures;
 use super::next::Step;
 use super::summary::Names;
-use super::{Accepted, Evidence, Rescored, Summary};
+use super::{Accepted, Coverage, Evidence, Rescored, Summary};
 use crate::compare::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
 use crate::judge::calibration::Standing;
@@ -31,6 +33,9 @@ struct Report<'a> {
     #[serde(flatten)]
     names: &'a Names<'a>,
     rescored: Option<&'a [Rescored]>,
+    failures: &'a Failures<'a>,
+    coverage: &'a Coverage,
+    claims: Claims,
     notes: Vec<String>,
     next: Vec<Step>,
     evidence: &'a Evidence,
@@ -66,6 +71,9 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         sensitivity: summary.sensitivity,
         names,
         rescored: summary.rescored.as_deref(),
+        failures: &summary.failures,
+        coverage: &summary.coverage,
+        claims: summary.claims(),
         notes: summary.notes(),
         next: summary.next(),
         evidence: &summary.evidence,

@@ -6,13 +6,14 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::next::Step;
+use super::tables::Table;
 use super::terminal::Screen;
 use super::{Summary, wording};
 use crate::error::Result;
 use crate::files;
 use crate::judge::calibration::{Finding, Fitness, Remedy, Role, Standing};
 use crate::plan::Target;
-use crate::text::{count, one_line};
+use crate::text::{count, one_line, shorten};
 
 impl Summary<'_> {
     /// The judges that the run's attempts used.
@@ -33,6 +34,41 @@ impl Summary<'_> {
             std::iter::once(headline(judge)).chain(details).collect::<Vec<_>>()
         };
         self.judges().iter().flat_map(lines).collect()
+    }
+
+    /// What must be said beside the decision: each judge that is unfit, or marked uncalibrated.
+    pub(super) fn judge_warnings(&self) -> impl Iterator<Item = String> {
+        let is_doubtful =
+            |judge: &&Standing| judge.fitness != Fitness::Fit || judge.uncalibrated.is_some();
+        self.judges().iter().filter(is_doubtful).map(headline)
+    }
+
+    /// For each judge's samples, the confusion table and the rows that it got wrong.
+    pub(super) fn judge_tables(&self) -> Vec<Table> {
+        let mut tables = Vec::new();
+        for judge in self.judges() {
+            for finding in judge.samples.iter().filter(|finding| finding.coverage > 0.0) {
+                let sample = format!("{}, {} sample", judge.name, finding.sample);
+                let row = |(label, passes, fails): (&str, usize, usize)| {
+                    vec![label.to_owned(), passes.to_string(), fails.to_string()]
+                };
+                tables.push(Table {
+                    title: format!("{sample}: {}", figures(finding)),
+                    head: &["Labelled", "Judged pass", "Judged fail"],
+                    rows: confusion(finding).map(row).into(),
+                });
+                let rows = finding.disagreements.iter().chain(&finding.unknown).map(|judged| {
+                    let kind = format!("{}: {}", judged.kind(), judged.row);
+                    vec![kind, shorten(&judged.reason, 300).into_owned()]
+                });
+                tables.push(Table {
+                    title: format!("{sample}: disagreements"),
+                    head: &["Row", "The judge's reason"],
+                    rows: rows.collect(),
+                });
+            }
+        }
+        tables
     }
 }
 
@@ -56,6 +92,12 @@ fn figures(finding: &Finding) -> String {
         count(table.false_rejects, "false reject"),
         figures.kappa.map_or_else(|| "undefined".to_owned(), |kappa| format!("{kappa:.5}")),
     )
+}
+
+/// For each label, how many of its rows were judged to pass, and to fail.
+fn confusion(finding: &Finding) -> [(&'static str, usize, usize); 2] {
+    let table = &finding.figures.table;
+    [("pass", table.both_pass, table.false_rejects), ("fail", table.false_accepts, table.both_fail)]
 }
 
 fn caveats(finding: &Finding) -> Vec<String> {
@@ -144,10 +186,7 @@ fn sample(screen: &mut Screen, finding: &Finding) {
     screen.field("coverage", &format!("{coverage}, a verdict on {} of {rows}", table.judged()));
     if let Some((observed, by_chance)) = agreement.agreement.zip(agreement.by_chance) {
         let mut grid = format!("\n{:>28}{:>13}\n", "judged pass", "judged fail");
-        for (label, passes, fails) in [
-            ("pass", table.both_pass, table.false_rejects),
-            ("fail", table.false_accepts, table.both_fail),
-        ] {
+        for (label, passes, fails) in confusion(finding) {
             let _ = writeln!(grid, "  labelled {label}{passes:>13}{fails:>13}");
         }
         screen.line(grid);

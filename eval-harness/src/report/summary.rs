@@ -6,14 +6,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::failures::{Failures, GLANCE, STUDY};
 use super::next::{self, Step};
-use super::{Evidence, Invocation};
+use super::{Coverage, Evidence, Invocation};
 use crate::baseline::Outputs;
 use crate::compare::{Change, Comparison, Finding, Sensitivity};
 use crate::gate::{Gate, Reason, Refusal, Run, reasons_of};
 use crate::outcome::Outcome;
 use crate::policy::Policy;
-use crate::record::Lines;
+use crate::record::{Ending, Lines};
 use crate::text::count;
 
 /// A suspected drop smaller than this is not worth a reader's time.
@@ -31,6 +32,8 @@ pub(crate) struct Summary<'a> {
     /// The cases that need a look, the gravest first.
     pub(crate) notable: Vec<&'a Comparison>,
     pub(crate) sensitivity: Option<Sensitivity>,
+    pub(crate) failures: Failures<'a>,
+    pub(crate) coverage: Coverage,
     pub(super) lines: Lines,
     pub(super) baseline_folder: &'a Path,
     pub(super) outputs: OnceCell<Outputs>,
@@ -103,6 +106,11 @@ impl<'a> Summary<'a> {
             }
         }
         notable.sort_by_key(|(rank, _)| *rank);
+        let lines = Lines::new(invocation.folder.unwrap_or(Path::new("")));
+        let coverage = Coverage::of(run);
+        let is_routine = gate.passes() && invocation.flags.report.is_empty();
+        let failures =
+            Failures::of(run, &coverage, &lines, if is_routine { GLANCE } else { STUDY });
         Self {
             run,
             gate,
@@ -115,10 +123,22 @@ impl<'a> Summary<'a> {
             notable: notable.into_iter().map(|(_, comparison)| comparison).collect(),
             sensitivity: fewest_attempts
                 .and_then(|attempts| run.comparer.tests.sensitivity(attempts)),
-            lines: Lines::new(invocation.folder.unwrap_or(Path::new(""))),
+            failures,
+            coverage,
+            lines,
             baseline_folder,
             outputs: OnceCell::new(),
         }
+    }
+
+    /// The notable cases, less those that a run cut short never reached, and less a first run's
+    /// passes: with nothing to compare, only what would become a known failure needs a look.
+    pub(super) fn worth_showing(&self) -> impl Iterator<Item = &'a Comparison> {
+        let is_cut_short = self.run.ending != Ending::Finished;
+        self.notable.iter().copied().filter(move |Comparison { counts, .. }| {
+            !(is_cut_short && counts.missing > 0 && counts.unknown + counts.unsuccessful() == 0)
+                && (self.run.comparer.has_baseline || counts.pass < counts.declared)
+        })
     }
 
     pub(crate) fn next(&self) -> Vec<Step> {

@@ -4,17 +4,15 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::detail::Detail;
-use super::{Accepted, Summary, wording};
-use crate::attempt::Usage;
+use super::facts::Fact;
+use super::{HTML, Rescored, Summary, github, wording};
 use crate::error::Result;
-use crate::gate::{Reason, Refusal, Unit};
-use crate::outcome::Outcome;
-use crate::record::Ending;
+use crate::gate::Reason;
 use crate::text::{self, count, one_line};
 
-/// So many cases are shown in full, and so many more by name. The reports have the rest.
+/// Up to so many cases are all shown in full. Of more, only a few are, and some more by name.
 const DETAILED: usize = 10;
+const FEW: usize = 3;
 const NAMED: usize = 10;
 /// Of a long value, so many bytes and lines from its start, and as many from its end.
 const EXCERPT_BYTES: usize = 400;
@@ -26,9 +24,10 @@ const RED: Style = AnsiColor::Red.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Styled text for a stream that strips styles where they are not wanted.
+/// Styled text for a stream that strips styles where they are not wanted. GitHub's annotations
+/// are part of it, and so keep off stdout when that carries JSON.
 pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
-    let mut screen = Screen(String::new());
+    let mut screen = Screen(github::annotations(summary)?);
     if summary.gate.has(Reason::Count) {
         screen.wrong_count(summary);
     } else {
@@ -54,6 +53,16 @@ impl Screen {
         }
     }
 
+    fn fields(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        facts.into_iter().for_each(|(label, value)| self.field(label, &value));
+    }
+
+    fn gap(&mut self) {
+        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
+            self.line("");
+        }
+    }
+
     fn names(&mut self, label: &str, names: &[impl AsRef<str>]) {
         for name in names.iter().take(NAMED) {
             self.line(format_args!("  {label}: {}", one_line(name.as_ref())));
@@ -68,10 +77,7 @@ impl Screen {
 
     fn wrong_count(&mut self, summary: &Summary<'_>) {
         let (expected, found) = (summary.run.expected_cases, summary.run.comparer.plan.cases.len());
-        self.line(format_args!(
-            "{RED}error{RED:#}: the suite pins {} and found {found}",
-            count(expected, "case")
-        ));
+        self.line(format_args!("{RED}error{RED:#}: {}", summary.wrong_count()));
         self.names("gone", &summary.names.removed);
         self.names("new", &summary.names.added);
         if found < expected {
@@ -82,209 +88,90 @@ impl Screen {
 
     fn cases(&mut self, summary: &Summary<'_>) -> Result<()> {
         let run = summary.run;
-        let is_cut_short = run.ending != Ending::Finished;
-        let (shown, rest) = summary.notable.split_at(summary.notable.len().min(DETAILED));
-        // A first run has nothing to compare: only what would become a known failure needs a look.
-        let tells = |comparison: &crate::compare::Comparison| {
-            let counts = &comparison.counts;
-            !(is_cut_short && counts.missing > 0 && counts.unknown + counts.unsuccessful() == 0)
-                && (run.comparer.has_baseline || counts.pass < counts.declared)
-        };
-        for comparison in shown.iter().filter(|comparison| tells(comparison)) {
-            let got_better =
-                comparison.counts.pass == comparison.counts.declared && !comparison.needs_reason;
-            self.case(&summary.detail(comparison)?, if got_better { YELLOW } else { RED });
+        let cases: Vec<_> = summary.worth_showing().collect();
+        let (shown, rest) = cases.split_at(if cases.len() > DETAILED { FEW } else { cases.len() });
+        for comparison in shown {
+            let (detail, counts) = (summary.detail(comparison)?, &comparison.counts);
+            let got_better = counts.pass == counts.declared && !comparison.needs_reason;
+            let style = if got_better { YELLOW } else { RED };
+            let (headline, name) = (one_line(&detail.headline), one_line(&detail.case.name));
+            self.line(format_args!("{style}{headline}{style:#}: {BOLD}{name}{BOLD:#}"));
+            self.fields(detail.facts());
+            self.gap();
         }
-        let rest: Vec<_> = rest.iter().filter(|comparison| tells(comparison)).collect();
         for comparison in rest.iter().take(NAMED) {
             let headline = wording::headline(&run.comparer, comparison, summary.policy);
-            self.line(format_args!("{headline}: {}", run.case(comparison).name));
+            self.line(one_line(&format!("{headline}: {}", run.case(comparison).name)));
         }
         if rest.len() > NAMED {
             self.line(format_args!("and {} more, listed in the reports", rest.len() - NAMED));
         }
         if summary.invocation.flags.libtest.show_output {
-            let shown: Vec<_> =
-                shown.iter().filter(|c| tells(c)).map(|comparison| comparison.case).collect();
-            for comparison in
-                run.comparisons.iter().filter(|comparison| !shown.contains(&comparison.case))
-            {
+            let others = run.comparisons.iter().filter(|c| !shown.iter().any(|s| s.case == c.case));
+            for comparison in others {
                 let detail = summary.detail(comparison)?;
                 if let Some(line) = detail.example.filter(|line| !line.log.is_empty()) {
-                    self.line(format_args!("{BOLD}{}{BOLD:#}", detail.case.name));
+                    self.line(format_args!("{BOLD}{}{BOLD:#}", one_line(&detail.case.name)));
                     self.field("log", &line.log);
                 }
             }
         }
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.line("");
+        self.gap();
+        if !rest.is_empty() {
+            self.failures(summary);
         }
         Ok(())
     }
 
-    fn case(&mut self, detail: &Detail<'_>, style: Style) {
-        let case = detail.case;
-        self.line(format_args!(
-            "{style}{}{style:#}: {BOLD}{}{BOLD:#}",
-            one_line(&detail.headline),
-            case.name
-        ));
-        self.field("at", &format!("{}:{}", case.origin.file, case.line));
-        for remark in &detail.remarks {
-            self.field("note", remark);
+    /// The patterns among failures that are too many to show.
+    fn failures(&mut self, summary: &Summary<'_>) {
+        let failures = &summary.failures;
+        let regressions = |cases| match cases {
+            0 => String::new(),
+            _ => format!(" ({})", count(cases, "regression")),
+        };
+        if !failures.by_cause.is_empty() {
+            self.line(format_args!("{BOLD}failures by cause{BOLD:#}, in {}", summary.examined()));
         }
-        for (label, value) in [
-            ("input", &*detail.input),
-            ("expected", &detail.expected),
-            ("rationale", case.rationale().unwrap_or("")),
-        ] {
-            if !value.is_empty() {
-                self.field(label, value);
-            }
+        for cause in failures.by_cause.iter().take(FEW) {
+            let (why, lost) = (wording::reason(cause.outcome, &cause.cause), cause.regressions);
+            self.line(format_args!(
+                "  {:>10} {}{}",
+                cause.cases,
+                one_line(&why),
+                regressions(lost)
+            ));
         }
-        if let Some(before) = detail.before {
-            self.field("before", before);
+        if !failures.by_slice.is_empty() {
+            self.line(format_args!("{BOLD}failures by slice{BOLD:#}"));
         }
-        if let Some(line) = &detail.example {
-            if let Some(output) = line.output_text() {
-                self.field("now", &output);
-            }
-            match line.outcome {
-                Outcome::Pass => {}
-                Outcome::Fail => self.field("reason", &line.reason),
-                outcome => self.field("reason", &format!("{outcome}: {}", line.reason)),
-            }
-            for part in &line.parts {
-                let value =
-                    part.value.map(|value| format!(" ({})", wording::amount(value, Unit::Number)));
-                self.field(
-                    "part",
-                    &format!("{}: {}{}", part.name, part.outcome, value.unwrap_or_default()),
-                );
-            }
-            if !line.log.is_empty() {
-                self.field("log", &line.log);
-            }
+        for slice in failures.by_slice.iter().take(FEW) {
+            let (share, name) = (format!("{}/{}", slice.cases, slice.of), one_line(&slice.slice));
+            self.line(format_args!("  {share:>10} {name}{}", regressions(slice.regressions)));
         }
-        self.line("");
+        self.gap();
     }
 
     fn figures(&mut self, summary: &Summary<'_>) {
-        let (gate, names) = (summary.gate, &summary.names);
-        let (figures, measures) = (&gate.figures, &gate.figures.measures);
-        self.names("removed", &names.removed);
-        self.names("policy", &gate.loosened);
-        if let Some(rescored) = &summary.rescored {
-            self.field("rescored", &format!("{} changed", count(rescored.len(), "stored verdict")));
-            let change = |r: &super::Rescored| {
-                format!("{} attempt {}: {} to {}", r.case, r.attempt, r.before, r.now)
-            };
-            self.names("rescored", &rescored.iter().map(change).collect::<Vec<_>>());
-        }
-        for (label, rate) in [("before", &figures.overall.before), ("now", &figures.overall.now)] {
-            if let Some(rate) = rate {
-                self.field(
-                    label,
-                    &format!(
-                        "{}, 95% interval {}",
-                        wording::rate(rate),
-                        wording::range(rate.interval)
-                    ),
-                );
-            }
-        }
-        if let Some(difference) =
-            figures.difference.filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
-        {
-            self.field("change", &wording::difference(&difference));
-        }
-        if let Some(shift) = gate.shift.filter(|shift| shift.proven) {
-            let (points, p) = (shift.mean * 100.0, wording::p_value(shift.p_value));
-            self.field(
-                "shift",
-                &format!(
-                    "{points:+.1} points over {} that prove nothing alone ({p})",
-                    count(shift.cases, "case")
-                ),
-            );
-        }
-        if figures.attempts.declared > 0 {
-            self.field("attempts", &wording::attempts(&figures.attempts));
-        }
-        if let (Some((&k @ 2.., at)), Some((_, all))) =
-            (figures.pass_at_k.last_key_value(), figures.pass_all_k.last_key_value())
-        {
-            self.field(
-                "repeats",
-                &format!("pass@{k} {}, pass^{k} {}", wording::range(*at), wording::range(*all)),
-            );
-        }
-        if measures.confirmation_attempts > 0 {
-            self.field(
-                "confirmed",
-                &format!(
-                    "with {}, outside the rates",
-                    count(measures.confirmation_attempts, "more attempt")
-                ),
-            );
-        }
-        let kinds = [
-            (names.known_failures.len(), "known to fail"),
-            (names.flaky.len(), "flaky"),
-            (names.suspected.len(), "suspected"),
-            (names.ignored.len(), "ignored"),
-        ];
-        let kinds: Vec<_> =
-            kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}")).collect();
-        if !kinds.is_empty() {
-            self.field("cases", &kinds.join(", "));
-        }
-        if !names.flaky.is_empty() {
-            let more = names.flaky.len().saturating_sub(3);
-            let more = if more > 0 { format!(", and {more} more") } else { String::new() };
-            self.field("flaky", &(names.flaky[..names.flaky.len().min(3)].join(", ") + &more));
-        }
-        let spent = [
-            ("system", measures.usage),
-            ("scorers", measures.scorer_usage),
-            ("confirming", measures.confirmation_usage),
-        ];
-        for (label, usage) in spent {
-            if let Some(Usage { input_tokens, output_tokens, cost_usd }) = usage {
-                let cost = cost_usd
-                    .map(|usd| format!(", {}", wording::amount(usd, Unit::Usd)))
-                    .unwrap_or_default();
-                self.field(
-                    "usage",
-                    &format!("{label}: {input_tokens} tokens in, {output_tokens} out{cost}"),
-                );
-            }
-        }
-        if measures.live_calls + measures.replayed_calls > 0 {
-            self.field(
-                "calls",
-                &format!("{} live, {} replayed", measures.live_calls, measures.replayed_calls),
-            );
-        }
-        for line in summary.judge_lines() {
-            self.field("judge", &line);
-        }
+        self.names("removed", &summary.names.removed);
+        self.names("policy", &summary.gate.loosened);
+        self.fields(summary.rescoring());
+        let change =
+            |r: &Rescored| format!("{} attempt {}: {} to {}", r.case, r.attempt, r.before, r.now);
+        self.names("rescored", &summary.rescored.iter().flatten().map(change).collect::<Vec<_>>());
+        self.fields([summary.rates(), summary.results(), summary.spending()].concat());
+        self.fields(summary.judge_lines().into_iter().map(|line| ("judge", line)));
         self.rules(summary);
-        for note in summary.notes() {
-            self.field("note", &note);
-        }
+        self.fields(summary.notes().into_iter().map(|note| ("note", note)));
     }
 
     fn rules(&mut self, summary: &Summary<'_>) {
-        let mut checks: Vec<_> = summary.gate.checks.iter().collect();
-        checks.sort_by_key(|check| check.holds);
+        let checks = summary.checks();
         let (shown, rest) = checks.split_at(checks.len().min(DETAILED + NAMED));
         for check in shown {
             let (style, word) = if check.holds { (GREEN, "ok:") } else { (RED, "BROKEN:") };
-            self.line(format_args!(
-                "  {style}{word:>10}{style:#} {}",
-                one_line(&wording::check(check))
-            ));
+            let rule = wording::check(check);
+            self.line(format_args!("  {style}{word:>10}{style:#} {}", one_line(&rule)));
         }
         if !rest.is_empty() {
             self.field("rules", &format!("{} more, listed in the reports", rest.len()));
@@ -292,28 +179,15 @@ impl Screen {
     }
 
     fn decision(&mut self, summary: &Summary<'_>) {
-        if let Ending::Stopped(why) = &summary.run.ending {
-            self.field("stopped", why);
-        }
-        match &summary.accepted {
-            Some(Accepted::Written(settled)) if settled.is_empty() => {
-                self.field("accepted", "no change of verdict")
-            }
-            Some(Accepted::Written(settled)) => self.field("accepted", &wording::reasons(settled)),
-            Some(Accepted::Refused(Refusal::Because(reason))) => {
-                self.field("refused", &format!("the baseline is unchanged: {reason}"));
-            }
-            Some(Accepted::Refused(Refusal::NeedsReason)) => {
-                self.field("refused", "losing a pass or loosening the gate needs --reason");
-            }
-            None => {}
-        }
+        self.fields(summary.ending());
         if let Some(folder) = summary.invocation.folder {
-            self.field("reports", &summary.invocation.target.shown(folder));
+            let (target, page) = (summary.invocation.target, folder.join(HTML));
+            self.field("reports", &target.shown(folder));
+            if super::wants_page(summary) && page.exists() {
+                self.field("page", &target.shown(&page));
+            }
         }
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.line("");
-        }
+        self.gap();
         if summary.gate.passes() {
             self.line(format_args!("{GREEN}gate: pass{GREEN:#}"));
         } else {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::attempt::Usage;
 use crate::compare::{Change, Comparer, Comparison, Finding};
 use crate::gate::{Bound, Check, Rate, Reason, Unit, reasons_of};
+use crate::outcome::Outcome;
 use crate::policy::Policy;
 use crate::record::Counts;
-use crate::stats::{Difference, Range};
+use crate::stats::{Difference, Range, Tally};
 use crate::text::count;
 
 /// What is to be said of a case in a few words; empty if it simply passed.
@@ -95,18 +97,32 @@ pub(crate) fn range(range: Range) -> String {
     if low == high { low } else { format!("{low} to {high}") }
 }
 
+/// From every unresolved attempt failing to every one passing.
+pub(crate) fn span(rate: &Rate) -> Range {
+    let Rate { tally, unresolved, .. } = *rate;
+    Range { low: tally.rate(), high: Tally::new(tally.passes + unresolved, tally.attempts).rate() }
+}
+
 /// Such as "56.3% (742/1319)", or "37.5% to 50.0% (6 to 8/16)".
 pub(crate) fn rate(rate: &Rate) -> String {
-    let Rate { tally, unresolved, .. } = *rate;
-    if unresolved == 0 {
-        return format!("{} ({tally})", percent(tally.rate()));
-    }
-    let best = crate::stats::Tally::new(tally.passes + unresolved, tally.attempts);
-    format!(
-        "{} ({} to {best})",
-        range(Range { low: tally.rate(), high: best.rate() }),
-        tally.passes
-    )
+    let Rate { tally: Tally { passes, attempts }, unresolved, .. } = *rate;
+    let best = if unresolved > 0 { format!(" to {}", passes + unresolved) } else { String::new() };
+    format!("{} ({passes}{best}/{attempts})", range(span(rate)))
+}
+
+/// A rate with its interval.
+pub(crate) fn estimate(of: &Rate) -> String {
+    format!("{}, 95% interval {}", rate(of), range(of.interval))
+}
+
+pub(crate) fn usage(Usage { input_tokens, output_tokens, cost_usd }: Usage) -> String {
+    let cost = cost_usd.map(|usd| format!(", {}", amount(usd, Unit::Usd))).unwrap_or_default();
+    format!("{input_tokens} tokens in, {output_tokens} out{cost}")
+}
+
+/// A reason, after its outcome unless that is a plain failure.
+pub(crate) fn reason(outcome: Outcome, reason: &str) -> String {
+    if outcome == Outcome::Fail { reason.to_owned() } else { format!("{outcome}: {reason}") }
 }
 
 pub(crate) fn p_value(p: f64) -> String {

@@ -221,6 +221,7 @@ impl Suite {
         let flags = Flags::from_env()?;
         self.check()?;
         self.check_judges()?;
+        crate::report::check(&flags)?;
         crate::attempt::keep_panics_tidy(flags.libtest.no_capture);
         let session = Session::new(self, flags);
         if session.flags.libtest.list {

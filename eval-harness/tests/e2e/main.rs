@@ -12,6 +12,8 @@ mod layouts;
 mod nextest;
 mod policy;
 mod recordings;
+mod reports;
+mod reports_tools;
 mod runner;
 mod shared_data;
 mod stored_runs;

@@ -1,0 +1,63 @@
+//! What the cases of a run cover.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::compare::Change;
+use crate::gate::Run;
+
+/// A slice with fewer cases says next to nothing of its kind.
+pub(super) const THIN: usize = 5;
+
+/// Counts of the cases that ran.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Coverage {
+    pub(crate) cases: usize,
+    pub(crate) critical: usize,
+    pub(crate) with_source: usize,
+    pub(crate) with_one_attempt: usize,
+    pub(crate) in_no_slice: usize,
+    pub(crate) slices: BTreeMap<String, SliceCases>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(transparent)]
+pub(crate) struct SliceCases {
+    pub(crate) all: usize,
+    #[serde(skip)]
+    pub(super) failing: usize,
+    #[serde(skip)]
+    pub(super) regressions: usize,
+}
+
+impl Coverage {
+    pub(super) fn of(run: &Run) -> Self {
+        let mut coverage = Self::default();
+        for comparison in &run.comparisons {
+            let (case, counts) = (run.case(comparison), &comparison.counts);
+            if counts.declared == 0 {
+                continue;
+            }
+            let slices = case.slices();
+            coverage.cases += 1;
+            coverage.critical += usize::from(case.is_critical());
+            coverage.with_source += usize::from(case.source().is_some());
+            coverage.with_one_attempt += usize::from(counts.declared == 1);
+            coverage.in_no_slice += usize::from(slices.is_empty());
+            for slice in slices {
+                let cases = coverage.slices.entry(slice).or_default();
+                cases.all += 1;
+                if counts.pass < counts.declared {
+                    cases.failing += 1;
+                    cases.regressions += usize::from(comparison.has(Change::Regression));
+                }
+            }
+        }
+        coverage
+    }
+
+    pub(super) fn thin_slices(&self) -> impl Iterator<Item = &str> {
+        self.slices.iter().filter(|(_, cases)| cases.all < THIN).map(|(name, _)| &**name)
+    }
+}

@@ -1,0 +1,206 @@
+//! A summary's figures and evidence in words, as labelled lines that any report can lay out.
+
+use super::{Accepted, Summary, wording};
+use crate::attempt::Usage;
+use crate::flags::Replies;
+use crate::gate::{Refusal, Unit};
+use crate::record::Ending;
+use crate::text::count;
+
+/// A label and its text.
+pub(super) type Fact = (&'static str, String);
+
+/// The first few of `names`, and how many more there are.
+pub(super) fn some_of(names: &[&str]) -> String {
+    const SHOWN: usize = 3;
+    match names.split_at_checked(SHOWN) {
+        Some((first, rest @ [_, ..])) => format!("{}, and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+impl Summary<'_> {
+    /// Such as "block (2 regressions)".
+    pub(super) fn decision(&self) -> String {
+        if self.gate.passes() {
+            return "pass".to_owned();
+        }
+        format!("block ({})", wording::reasons(&self.gate.reasons))
+    }
+
+    /// Why the run ended as it did, and what came of accepting it.
+    pub(super) fn ending(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        if let Ending::Stopped(why) = &self.run.ending {
+            facts.push(("stopped", why.clone()));
+        }
+        facts.extend(self.accepted.as_ref().map(|accepted| match accepted {
+            Accepted::Written(settled) if settled.is_empty() => {
+                ("accepted", "no change of verdict".to_owned())
+            }
+            Accepted::Written(settled) => ("accepted", wording::reasons(settled)),
+            Accepted::Refused(Refusal::Because(reason)) => {
+                ("refused", format!("the baseline is unchanged: {reason}"))
+            }
+            Accepted::Refused(Refusal::NeedsReason) => {
+                ("refused", "losing a pass or loosening the gate needs --reason".to_owned())
+            }
+        }));
+        facts
+    }
+
+    /// What the files tell ahead of the figures. The terminal has more room for some of it.
+    pub(super) fn notices(&self) -> Vec<Fact> {
+        let mut facts = self.ending();
+        if !self.run.pin_holds() {
+            facts.push(("count", self.wrong_count()));
+        }
+        facts.extend(self.gate.loosened.iter().map(|setting| ("looser policy", setting.clone())));
+        facts.extend(self.rescoring());
+        facts.extend(self.judge_warnings().map(|warning| ("judge", warning)));
+        facts.extend(self.notes().into_iter().map(|note| ("note", note)));
+        facts
+    }
+
+    pub(super) fn wrong_count(&self) -> String {
+        let (expected, found) = (self.run.expected_cases, self.run.comparer.plan.cases.len());
+        format!("the suite pins {} and found {found}", count(expected, "case"))
+    }
+
+    pub(super) fn rescoring(&self) -> Option<Fact> {
+        let changed = count(self.rescored.as_ref()?.len(), "stored verdict");
+        Some(("rescored", format!("{changed} changed")))
+    }
+
+    pub(super) fn rates(&self) -> Vec<Fact> {
+        let overall = &self.gate.figures.overall;
+        let rates = [("before", &overall.before), ("now", &overall.now)].into_iter();
+        rates.filter_map(|(label, rate)| Some((label, wording::estimate(rate.as_ref()?)))).collect()
+    }
+
+    /// All that bears on the result, apart from the rates.
+    pub(super) fn results(&self) -> Vec<Fact> {
+        let (figures, names) = (&self.gate.figures, &self.names);
+        let mut facts = Vec::new();
+        if let Some(difference) =
+            figures.difference.filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
+        {
+            facts.push(("change", wording::difference(&difference)));
+        }
+        if let Some(shift) = self.gate.shift.filter(|shift| shift.proven) {
+            let (points, p) = (shift.mean * 100.0, wording::p_value(shift.p_value));
+            let cases = count(shift.cases, "case");
+            let text = format!("{points:+.1} points over {cases} that prove nothing alone ({p})");
+            facts.push(("shift", text));
+        }
+        if figures.attempts.declared > 0 {
+            facts.push(("attempts", wording::attempts(&figures.attempts)));
+        }
+        if let (Some((&k @ 2.., &at)), Some((_, &all))) =
+            (figures.pass_at_k.last_key_value(), figures.pass_all_k.last_key_value())
+        {
+            let (at, all) = (wording::range(at), wording::range(all));
+            facts.push(("repeats", format!("pass@{k} {at}, pass^{k} {all}")));
+        }
+        if figures.measures.confirmation_attempts > 0 {
+            let attempts = count(figures.measures.confirmation_attempts, "more attempt");
+            facts.push(("confirmed", format!("with {attempts}, outside the rates")));
+        }
+        let kinds = [
+            (names.known_failures.len(), "known to fail"),
+            (names.flaky.len(), "flaky"),
+            (names.suspected.len(), "suspected"),
+            (names.ignored.len(), "ignored"),
+        ];
+        let kinds: Vec<_> =
+            kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}")).collect();
+        facts.extend((!kinds.is_empty()).then(|| ("cases", kinds.join(", "))));
+        facts.extend((!names.flaky.is_empty()).then(|| ("flaky", some_of(&names.flaky))));
+        facts
+    }
+
+    pub(super) fn spending(&self) -> Vec<Fact> {
+        let measures = &self.gate.figures.measures;
+        let mut facts = Vec::new();
+        for (label, usage) in [
+            ("system", measures.usage),
+            ("scorers", measures.scorer_usage),
+            ("confirming", measures.confirmation_usage),
+        ] {
+            let spent = |usage: Usage| ("usage", format!("{label}: {}", wording::usage(usage)));
+            facts.extend(usage.map(spent));
+        }
+        let (live, replayed) = (measures.live_calls, measures.replayed_calls);
+        if live + replayed > 0 {
+            facts.push(("calls", format!("{live} live, {replayed} replayed")));
+        }
+        facts
+    }
+
+    pub(super) fn measures(&self) -> Vec<Fact> {
+        let measures = &self.gate.figures.measures;
+        let mut facts = Vec::new();
+        if let Some(latency) = measures.latency_ms {
+            let [p50, p95, max] = [latency.p50, latency.p95, latency.max]
+                .map(|ms| wording::amount(ms, Unit::Milliseconds));
+            facts.push(("latency", format!("median {p50}, p95 {p95}, slowest {max}")));
+        }
+        facts.push(match measures.mean_cost_usd {
+            Some(usd) => ("cost", format!("{} an attempt", wording::amount(usd, Unit::Usd))),
+            None if measures.usage.is_some() => ("cost", "unknown: usage has no price".to_owned()),
+            None => ("cost", "no usage was reported".to_owned()),
+        });
+        facts.extend(self.spending());
+        facts.extend(measures.mean_score.map(|mean| ("mean score", format!("{mean:.3}"))));
+        for (name, &mean) in &measures.metrics {
+            facts.push(("metric", format!("{name}: mean {}", wording::amount(mean, Unit::Number))));
+        }
+        facts
+    }
+
+    pub(super) fn covered(&self) -> Vec<Fact> {
+        let coverage = &self.coverage;
+        let share = |cases: usize| format!("{cases} of {}", count(coverage.cases, "case"));
+        let pinned = count(self.run.expected_cases, "pinned case");
+        let mut facts = vec![
+            ("ran", format!("{} of {pinned}", coverage.cases)),
+            ("critical", share(coverage.critical)),
+            ("with a source", share(coverage.with_source)),
+            ("repeated", share(coverage.cases - coverage.with_one_attempt)),
+            ("in a slice", share(coverage.cases - coverage.in_no_slice)),
+        ];
+        let thin: Vec<_> = coverage.thin_slices().collect();
+        facts.extend((!thin.is_empty()).then(|| ("thin slices", some_of(&thin))));
+        facts
+    }
+
+    pub(super) fn grounds(&self) -> Vec<Fact> {
+        let (evidence, sources) = (&self.evidence, &self.evidence.sources);
+        let measures = &self.gate.figures.measures;
+        let commit = sources.checkout.as_ref().map_or("none".to_owned(), |checkout| {
+            format!("{}, tree {}", checkout.commit, if checkout.dirty { "dirty" } else { "clean" })
+        });
+        let replies = match (measures.live_calls, measures.replayed_calls, evidence.replies) {
+            (0, 0, _) => "no call went through the harness",
+            (0, ..) => "replayed",
+            (_, 0, Replies::Fresh) => "live, every call made anew",
+            (_, 0, _) => "live",
+            _ => "some live, some replayed",
+        };
+        let policy: Vec<_> =
+            evidence.policy.0.iter().map(|(name, value)| format!("{name} {value}")).collect();
+        let mut facts = vec![
+            ("commit", commit),
+            ("variant", format!("{}, against {}", evidence.variant, evidence.against)),
+            ("replies", replies.to_owned()),
+            ("policy", policy.join(", ")),
+            ("case set", evidence.case_set.to_string()),
+        ];
+        facts.extend(evidence.labels.iter().map(|(k, value)| ("label", format!("{k}: {value}"))));
+        let baseline = sources.baseline.iter().map(|file| ("baseline", file));
+        for (label, hashed) in baseline.chain(sources.data.iter().map(|file| ("data", file))) {
+            facts.push((label, format!("{}, SHA-256 {}", hashed.file, hashed.sha256)));
+        }
+        facts
+    }
+}

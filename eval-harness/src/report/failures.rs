@@ -1,0 +1,203 @@
+//! Failures in groups, so that hundreds of them read as a few patterns.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::Coverage;
+use super::detail::weight;
+use crate::compare::{Change, Comparison};
+use crate::gate::Run;
+use crate::outcome::Outcome;
+use crate::record::Lines;
+use crate::text::shorten;
+
+/// Reasons are on disk. A run that nobody has to look into pays for reading only so many.
+pub(super) const GLANCE: usize = 200;
+pub(super) const STUDY: usize = 20_000;
+const BYTES_READ: usize = 64 << 20;
+const REASON_BYTES: usize = 120;
+const GROUPS: usize = 20;
+const EXAMPLES: usize = 3;
+
+/// The cases with an attempt that did not pass.
+#[derive(Debug, Serialize)]
+pub(crate) struct Failures<'a> {
+    pub(crate) cases: usize,
+    /// How many of them `by_cause` rests on: all, or an even sample.
+    pub(crate) examined: usize,
+    /// The largest groups, the largest first.
+    pub(crate) by_cause: Vec<Cause<'a>>,
+    pub(crate) by_slice: Vec<FailingSlice>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Cause<'a> {
+    pub(crate) outcome: Outcome,
+    pub(crate) cause: String,
+    pub(crate) cases: usize,
+    pub(crate) regressions: usize,
+    pub(crate) examples: Vec<&'a str>,
+    /// Positions in the plan.
+    #[serde(skip)]
+    pub(crate) members: Vec<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct FailingSlice {
+    pub(crate) slice: String,
+    pub(crate) cases: usize,
+    pub(crate) of: usize,
+    pub(crate) regressions: usize,
+}
+
+struct Failure<'a> {
+    comparison: &'a Comparison,
+    outcome: Outcome,
+    /// Its reason, from word for word to ever more general.
+    wordings: [String; 3],
+}
+
+impl<'a> Failures<'a> {
+    pub(super) fn of(run: &'a Run, coverage: &Coverage, lines: &Lines, at_most: usize) -> Self {
+        let mut failing = Vec::new();
+        for comparison in &run.comparisons {
+            if comparison.counts.pass < comparison.counts.declared {
+                failing.push(comparison);
+            }
+        }
+        let examined = examine(&failing, lines, at_most);
+        Self {
+            cases: failing.len(),
+            examined: examined.len(),
+            by_cause: by_cause(run, &examined),
+            by_slice: by_slice(coverage, failing.len()),
+        }
+    }
+}
+
+/// Strides through `failing`, so that stopping early leaves a sample of all of it.
+fn examine<'a>(failing: &[&'a Comparison], lines: &Lines, at_most: usize) -> Vec<Failure<'a>> {
+    const PRIME: u64 = 2_654_435_761;
+    let (mut examined, mut read) = (Vec::new(), 0);
+    for step in 0..failing.len().min(at_most) as u64 {
+        let comparison = failing[(step * PRIME % failing.len() as u64) as usize];
+        let (outcome, reason) = match comparison.example(|outcome| !outcome.is_pass()) {
+            Some((_, ended)) if !ended.outcome.is_pass() => {
+                let Ok(line) = lines.get(ended) else { continue };
+                read += weight(&line);
+                (line.outcome, line.reason)
+            }
+            _ => (Outcome::Missing, "no result".to_owned()),
+        };
+        examined.push(Failure { comparison, outcome, wordings: wordings(&reason) });
+        if read > BYTES_READ {
+            break;
+        }
+    }
+    examined.sort_by_key(|failure| (!is_regression(failure.comparison), failure.comparison.case));
+    examined
+}
+
+fn is_regression(comparison: &Comparison) -> bool {
+    comparison.has(Change::Regression)
+}
+
+fn wordings(reason: &str) -> [String; 3] {
+    let line = reason.trim().lines().next().unwrap_or("no reason was given");
+    let pattern = shorten(&masked(&shorten(line, 16 * REASON_BYTES)), REASON_BYTES).into_owned();
+    let topic = pattern.split_once(": ").map_or(pattern.clone(), |(head, _)| format!("{head}: …"));
+    [shorten(line, REASON_BYTES).into_owned(), pattern, topic]
+}
+
+/// `reason` with what differs from case to case, its quotations and numbers, left blank.
+fn masked(reason: &str) -> String {
+    let (mut pattern, mut rest) = (String::with_capacity(reason.len()), reason.chars().peekable());
+    while let Some(c) = rest.next() {
+        if c == '"' {
+            while let Some(quoted) = rest.next().filter(|&quoted| quoted != '"') {
+                if quoted == '\\' {
+                    rest.next();
+                }
+            }
+            pattern.push_str("\"…\"");
+        } else if c.is_ascii_digit() {
+            // Signs, separators and further digits belong to the same number.
+            let before = pattern.trim_end_matches(['-', '.', ',']);
+            if before.ends_with('#') {
+                pattern.truncate(before.len());
+            } else {
+                pattern.truncate(pattern.strip_suffix(" -").map_or(pattern.len(), |s| s.len() + 1));
+                pattern.push('#');
+            }
+        } else {
+            pattern.push(c);
+        }
+    }
+    pattern
+}
+
+/// Each failure goes under the most exact of its wordings that enough others share.
+fn by_cause<'a>(run: &'a Run, examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
+    let enough = (examined.len() / GROUPS).max(2);
+    let mut shared = HashMap::<_, usize>::new();
+    for failure in examined {
+        for (level, wording) in failure.wordings.iter().enumerate() {
+            *shared.entry((failure.outcome, level, wording)).or_default() += 1;
+        }
+    }
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for failure in examined {
+        let Failure { outcome, wordings, .. } = failure;
+        let is_common = |&level: &usize| shared[&(*outcome, level, &wordings[level])] >= enough;
+        let level = (0..2).find(is_common).unwrap_or(2);
+        groups.entry((*outcome, &wordings[level])).or_default().push(failure);
+    }
+    let cause = |((outcome, wording), group): ((_, &String), Vec<&Failure<'a>>)| {
+        let exact = &group[0].wordings[0];
+        let is_uniform = group.iter().all(|failure| failure.wordings[0] == *exact);
+        let comparisons = || group.iter().map(|failure| failure.comparison);
+        Cause {
+            outcome,
+            cause: if is_uniform { exact } else { wording }.clone(),
+            cases: group.len(),
+            regressions: comparisons().filter(|comparison| is_regression(comparison)).count(),
+            examples: comparisons().take(EXAMPLES).map(|c| &*run.case(c).name).collect(),
+            members: comparisons().map(|comparison| comparison.case).collect(),
+        }
+    };
+    let mut causes: Vec<_> = groups.into_iter().map(cause).collect();
+    causes.sort_by_key(|cause| Reverse(cause.cases));
+    causes.truncate(GROUPS);
+    causes
+}
+
+/// First the slices with the most failures beyond their share, since a large slice has many anyway.
+fn by_slice(coverage: &Coverage, failing: usize) -> Vec<FailingSlice> {
+    let mut slices: Vec<_> =
+        coverage.slices.iter().filter(|(_, cases)| cases.failing > 0).collect();
+    slices.sort_by_key(|(_, cases)| {
+        let excess = (cases.failing * coverage.cases) as i64 - (cases.all * failing) as i64;
+        Reverse((excess, cases.regressions))
+    });
+    let largest = slices.into_iter().take(GROUPS).map(|(name, cases)| FailingSlice {
+        slice: name.clone(),
+        cases: cases.failing,
+        of: cases.all,
+        regressions: cases.regressions,
+    });
+    largest.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::masked;
+
+    #[test]
+    fn quotations_and_numbers_are_left_blank() {
+        assert_eq!(masked(r#"got "a \"b\" 1", expected "c""#), r#"got "…", expected "…""#);
+        assert_eq!(masked("it is -1,250.5, expected 7."), "it is #, expected #.");
+        assert_eq!(masked("got \"never closed"), "got \"…\"");
+    }
+}

@@ -1,0 +1,131 @@
+//! `report.html`: one static page, whose script draws the summary that is embedded in it as JSON.
+
+mod cases;
+mod embed;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::claims::Claims;
+use super::facts::Fact;
+use super::next::Step;
+use super::tables::Table;
+use super::{Summary, wording};
+use crate::gate::{Rate, Rates};
+use crate::stats::Range;
+
+/// The policy lets the page load nothing and send nothing.
+const START: &str = concat!(
+    r#"<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>Eval report</title>
+<style>
+"#,
+    include_str!("page.css"),
+    "</style>\n",
+    include_str!("page.html"),
+);
+const END: &str = concat!(
+    "<script type=\"module\">\n",
+    include_str!("elements.js"),
+    include_str!("diff.js"),
+    include_str!("case.js"),
+    include_str!("list.js"),
+    include_str!("overview.js"),
+    "</script>\n</html>\n"
+);
+
+#[derive(Serialize)]
+struct Overview<'a> {
+    suite: &'a str,
+    passes: bool,
+    reasons: String,
+    notices: Vec<Fact>,
+    next: Vec<Step>,
+    claims: Claims,
+    overall: Chart<'a>,
+    results: Vec<Fact>,
+    repeats: Table,
+    rules: Table,
+    causes: Table,
+    /// How many of that table's rows are groups of cases.
+    groups: usize,
+    failing_slices: Table,
+    slices: Vec<Chart<'a>>,
+    judges: Vec<String>,
+    judge_tables: Vec<Table>,
+    measures: Vec<Fact>,
+    coverage: Vec<Fact>,
+    evidence: Vec<Fact>,
+}
+
+#[derive(Serialize)]
+struct Chart<'a> {
+    name: &'a str,
+    before: Option<Bar>,
+    now: Option<Bar>,
+}
+
+#[derive(Serialize)]
+struct Bar {
+    rate: Range,
+    interval: Range,
+    text: String,
+    interval_text: String,
+}
+
+impl<'a> Chart<'a> {
+    fn new(name: &'a str, rates: &Rates) -> Self {
+        let bar = |rate: Rate| Bar {
+            rate: wording::span(&rate),
+            interval: rate.interval,
+            text: wording::rate(&rate),
+            interval_text: wording::range(rate.interval),
+        };
+        Self { name, before: rates.before.map(bar), now: rates.now.map(bar) }
+    }
+}
+
+pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let overview = Overview {
+        suite: &summary.evidence.suite,
+        passes: summary.gate.passes(),
+        reasons: wording::reasons(&summary.gate.reasons),
+        notices: summary.notices(),
+        next: summary.next(),
+        claims: summary.claims(),
+        overall: Chart::new("", &summary.gate.figures.overall),
+        results: summary.results(),
+        repeats: repeats(summary),
+        rules: summary.rules(),
+        causes: summary.causes(),
+        groups: summary.failures.by_cause.len(),
+        failing_slices: summary.failing_slices(),
+        slices: summary.slices().into_iter().map(|(name, of)| Chart::new(name, of)).collect(),
+        judges: summary.judge_lines(),
+        judge_tables: summary.judge_tables(),
+        measures: summary.measures(),
+        coverage: summary.covered(),
+        evidence: summary.grounds(),
+    };
+    write!(out, "{START}<script type=\"application/json\" id=\"data\">{{\"overview\":")?;
+    out.write_all(&embed::json(&overview)?)?;
+    write!(out, ",\"cases\":")?;
+    cases::write(summary, out)?;
+    write!(out, "}}</script>\n{END}")
+}
+
+fn repeats(summary: &Summary<'_>) -> Table {
+    let figures = &summary.gate.figures;
+    let most = figures.pass_at_k.len() as u32;
+    let both = figures.pass_at_k.iter().zip(figures.pass_all_k.values());
+    let rows = both
+        .filter(|&((&k, _), _)| most > 1 && (k <= 5 || k % 10 == 0 || k == most))
+        .map(|((k, &at), &all)| vec![k.to_string(), wording::range(at), wording::range(all)]);
+    let head = &["k", "pass@k: any of k passes", "pass^k: all k pass"];
+    Table { title: "Repeated attempts".to_owned(), head, rows: rows.collect() }
+}
