@@ -1,0 +1,3 @@
+//! The scorers, called as users call them.
+
+mod signatures;
