@@ -13,8 +13,18 @@ pub(super) fn composed(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// `text` in lower case and composed, with plain quotes, ordinary widths and nothing invisible.
+/// `text` [`lowered`], with plain quotes.
 pub(super) fn caseless(text: &str) -> String {
+    let lower = lowered(text);
+    if lower.is_ascii() {
+        lower
+    } else {
+        lower.replace(['‘', '’'], "'").replace(['“', '”'], "\"")
+    }
+}
+
+/// `text` in lower case and composed, with ordinary widths and nothing invisible.
+pub(super) fn lowered(text: &str) -> String {
     let lower = text.to_lowercase();
     if lower.is_ascii() {
         return lower;
@@ -25,8 +35,6 @@ pub(super) fn caseless(text: &str) -> String {
             '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' => {}
             // The dot that lowering a Turkish İ leaves behind.
             '\u{307}' if plain.ends_with('i') => {}
-            '‘' | '’' => plain.push('\''),
-            '“' | '”' => plain.push('"'),
             '\u{2010}' | '\u{2011}' | '−' => plain.push('-'),
             'ς' => plain.push('σ'),
             'ß' => plain.push_str("ss"),

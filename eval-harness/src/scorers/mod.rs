@@ -8,7 +8,7 @@
 //! use eval_harness::prelude::*;
 //!
 //! let reply = "<think>80 less 65</think> The fee fell from 80 to 15%.";
-//! assert!(all([number(reply, 15), must_not_include(reply, &["sorry"])]).is_pass());
+//! assert!(all([number(reply, 15), must_not_include(reply, ["sorry"])]).is_pass());
 //! ```
 
 #[cfg(any(feature = "regex", feature = "schema"))]
@@ -17,6 +17,7 @@ mod expected;
 mod fold;
 mod reply;
 
+mod choice;
 mod exact;
 mod find_json;
 mod find_number;
@@ -24,9 +25,15 @@ mod json;
 mod number;
 mod pattern;
 mod phrases;
+mod retrieval;
+mod schema;
+mod similarity;
+mod tool_call;
+mod tools;
 mod words;
 
 pub use crate::score::{DEFAULT_THRESHOLD, all, any, held_back, not, weighted};
+pub use choice::multiple_choice;
 pub use exact::{Comparable, exact, normalized};
 pub use expected::{Answers, Expected};
 pub(crate) use json::validate_json;
@@ -37,4 +44,9 @@ pub use pattern::regex;
 pub(crate) use pattern::validate_regex;
 pub use phrases::{contains, must_include, must_not_include};
 pub(crate) use reply::{answer_in, gradable};
+pub use retrieval::{precision, recall, reciprocal_rank};
+pub use schema::json_schema;
+pub use similarity::{edit_similarity, rouge_l};
+pub use tool_call::ToolCall;
+pub use tools::{ToolMatch, forbidden_tools, max_tool_calls, tool_calls};
 pub use words::{short_answer, token_f1};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::expected::Answers;
-use super::fold::caseless;
+use super::fold::lowered;
 use super::reply::{grade_against, listed, quoted, verdict};
 use crate::score::Score;
 
@@ -95,7 +95,7 @@ pub(super) enum Punctuation {
 /// The words of `text` in lower case. In scripts that use no spaces each character is a word, and
 /// a text of punctuation alone is one word.
 pub(super) fn words(text: &str, punctuation: Punctuation) -> Vec<String> {
-    let text = caseless(text);
+    let text = lowered(text);
     let (mut words, mut word) = (Vec::new(), String::new());
     let mut after_unspaced = false;
     for (at, c) in text.char_indices() {
@@ -103,6 +103,12 @@ pub(super) fn words(text: &str, punctuation: Punctuation) -> Vec<String> {
             'a'..='z' | '0'..='9' => (after_unspaced, true),
             _ if c.is_whitespace() => (true, false),
             '-' | '.' if is_part_of_number(text.as_bytes(), at) => (after_unspaced, true),
+            // SQuAD's script counts a curly quote between spaces as a word, and figures must compare.
+            '‘'..='”'
+                if text[..at].ends_with(' ') && text[at + c.len_utf8()..].starts_with(' ') =>
+            {
+                (true, true)
+            }
             _ if is_punctuation(c) => (punctuation == Punctuation::Splits, false),
             _ => (after_unspaced || is_unspaced(c), true),
         };
@@ -131,7 +137,7 @@ fn is_part_of_number(text: &[u8], at: usize) -> bool {
 
 fn is_punctuation(c: char) -> bool {
     c.is_ascii_punctuation()
-        || matches!(c, '¡' | '¿' | '«' | '»' | '„' | '…' | '،' | '؛' | '؟' | '۔' | '।' | '॥' | '։'
+        || matches!(c, '¡' | '¿' | '«' | '»' | '‘'..='„' | '…' | '،' | '؛' | '؟' | '۔' | '।' | '॥' | '։'
             | '።' | '・' | '、' | '。' | '〈'..='】' | '〔'..='〟')
 }
 

@@ -145,8 +145,9 @@ fn twenty_thousand_outputs_of_150_kb_fit_in_300_mb() {
     puppet.script(&ids.replace(' ', "=L "));
     puppet.build_with(&["--release"]);
     for flags in [&["--accept", "--out", "out"][..], &["--from", "out", "--report", "html,junit"]] {
-        let ran =
-            Ran::of(puppet.command("/usr/bin/time").args(["-f", "%M"]).arg(puppet.binary()).args(flags));
+        let ran = Ran::of(
+            puppet.command("/usr/bin/time").args(["-f", "%M"]).arg(puppet.binary()).args(flags),
+        );
         let kilobytes: u32 = ran.exits(0).stderr.trim().parse().unwrap();
         println!("{flags:?}: {kilobytes} KB");
         assert!(kilobytes < 300_000);

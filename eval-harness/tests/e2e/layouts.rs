@@ -116,7 +116,10 @@ fn a_binary_only_crate_gives_its_modules_a_second_root() {
         )
         .write("rows.jsonl", r#"{"id": "one", "input": "x", "expected": "secret"}"#);
     project.cargo(&["test"]).exits(1).says("cargo test --test my-evals -- --accept");
-    project.cargo(&["test", "--test", "my-evals", "--", "--accept"]).exits(0).never_says("--> src/");
+    project
+        .cargo(&["test", "--test", "my-evals", "--", "--accept"])
+        .exits(0)
+        .never_says("--> src/");
     assert!(project.read("tests/my-evals/baseline.json").contains("words::evals::rows::one"));
 }
 
