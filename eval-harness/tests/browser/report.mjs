@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const { CHROMIUM, CHANGED_PAGE, AWKWARD_PAGE } = process.env;
+const { CHROMIUM, CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE } = process.env;
 const browser = await chromium.launch({ executablePath: CHROMIUM });
 after(() => browser.close());
 
@@ -77,6 +77,11 @@ onPage("a square of the grid opens its case, with every attempt", CHANGED_PAGE, 
   assert.match(await page.locator(".case").textContent(), /ask again later/);
   await page.getByRole("button", { name: "Attempt 0: pass" }).click();
   assert.match(await page.locator(".case").textContent(), /the same as before/);
+});
+
+onPage("a judge's calibration is drawn", JUDGED_PAGE, async (page) => {
+  assert.match(await page.locator("#decision").textContent(), /uncalibrated: still a draft/);
+  assert.match(await page.locator("#judges").textContent(), /1 of 2 agree.*Judged failpass10fail10.*false accept: rude/);
 });
 
 const narrowAndDark = { colorScheme: "dark", viewport: { width: 360, height: 700 } };

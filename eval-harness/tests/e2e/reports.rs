@@ -43,10 +43,12 @@ impl Desk {
                 AWKWARD
             };
             let row = json!({"id": format!("t{number:02}"), "input": input(number), "tags": [tag],
-                "expected": "14", "scorer": "number"});
+                "expected": "14"});
             format!("{row}\n")
         };
         project.write("tickets.jsonl", (0..60).map(row).collect::<String>());
+        project
+            .write("tone.csv", "id,input,output,label\nkind,Hi,Hello,pass\nrude,Hi,Go away,fail\n");
         Self { project, attempts, model, input }
     }
 
@@ -77,6 +79,12 @@ impl Desk {
             _ => vec![days(14)],
         });
         desk
+    }
+
+    /// A run scored by a judge that accepts too much, and is marked uncalibrated.
+    pub fn judged(&self) -> Ran {
+        Ran::of(&mut self.command(&["--calibrate", "--held-out"])).says("1 false accept");
+        Ran::of(self.command(&["--report=html,junit"]).env("JUDGED", "1"))
     }
 
     /// Every input, tag, label, output, log and reason is awkward or long. One case is unresolved.
@@ -282,6 +290,19 @@ fn users_text_stays_text_in_every_report() {
 }
 
 #[test]
+fn every_report_names_an_uncalibrated_judge() {
+    let ran = Desk::changed("report-judge", 1).judged();
+    let warning = "is not fit, and gates as uncalibrated: still a draft";
+    for name in ["summary.md", "report.html", "junit.xml"] {
+        assert!(file(&ran, name).contains(warning), "{name}");
+    }
+    let doubts = ran.says(warning).report()["claims"]["does_not_support"].to_string();
+    assert!(doubts.contains("`tone`: an uncalibrated judge"), "{doubts}");
+    let markdown = file(&ran, "summary.md");
+    assert!(markdown.contains("| pass | 1 | 0 |\n| fail | 1 | 0 |"), "{markdown}");
+}
+
+#[test]
 fn a_page_says_where_it_shortened_an_output() {
     let puppet = Puppet::new("report-long", "long short");
     let data = page_data(&puppet.script("long=L").run(&["--report=html"]));
@@ -321,7 +342,8 @@ fn every_key_of_the_json_report_is_documented() {
     desk.project.commit();
     let mut found = Vec::new();
     keys(&Ran::of(&mut desk.command(&[])).report(), &mut found);
-    assert!(found.len() > 100);
+    keys(&desk.judged().report(), &mut found);
+    assert!(found.len() > 200);
     found.retain(|key| !include_str!("../../../docs/reports.md").contains(&format!("`{key}`")));
     assert_eq!(found, [""; 0]);
 }

@@ -19,6 +19,7 @@ fn the_page_searches_filters_and_opens_cases() {
     let mut node = changed.project.command("node");
     node.arg(format!("{HARNESS}/tests/browser/report.mjs"))
         .env("CHANGED_PAGE", reports(&changed).join("report.html"))
+        .env("JUDGED_PAGE", changed.judged().run_folder().join("report.html"))
         .env("AWKWARD_PAGE", reports(&awkward).join("report.html"));
     Ran::of(&mut node).exits(0);
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use eval_harness::judge::{Judge, Model, Rubric};
 use eval_harness::prelude::*;
 
 static REPLIES: LazyLock<HashMap<String, Vec<String>>> =
@@ -21,10 +22,23 @@ fn reply(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
     })
 }
 
+/// Passes everything.
+static TONE: Judge = Judge::new(
+    "tone",
+    Rubric::new("Be polite."),
+    Model::function("stub", |_, _| Ok(r#"{"reason": "it reads well", "verdict": "pass"}"#.into())),
+)
+.held_out("tone.csv")
+.uncalibrated("still a draft");
+
 golden_set! {
     name: tickets,
     file: "tickets.jsonl",
     system: reply,
+    scorer: |reply, row, attempt| match std::env::var("JUDGED") {
+        Ok(_) => TONE.score(reply, &*row.input, attempt),
+        Err(_) => number(reply, &row.expected[0]),
+    },
 }
 
 fn main() -> std::process::ExitCode {
@@ -32,6 +46,7 @@ fn main() -> std::process::ExitCode {
     eval_harness::suite!(expected_cases = 60)
         .attempts(variable("ATTEMPTS").parse().unwrap())
         .label("model", variable("MODEL"))
+        .judge(&TONE)
         .min_pass_rate(0.5)
         .run()
 }
