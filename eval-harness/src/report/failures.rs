@@ -40,6 +40,7 @@ pub(crate) struct Cause<'a> {
     pub(crate) regressions: usize,
     pub(crate) examples: Vec<&'a str>,
     /// Positions in the plan.
+    #[cfg(feature = "html")]
     #[serde(skip)]
     pub(crate) members: Vec<usize>,
 }
@@ -164,6 +165,7 @@ fn by_cause<'a>(run: &'a Run, examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
             cases: group.len(),
             regressions: comparisons().filter(|comparison| is_regression(comparison)).count(),
             examples: comparisons().take(EXAMPLES).map(|c| &*run.case(c).name).collect(),
+            #[cfg(feature = "html")]
             members: comparisons().map(|comparison| comparison.case).collect(),
         }
     };

@@ -147,8 +147,7 @@ impl Text {
         allowance: &mut Allowance,
     ) -> Result<Self> {
         let detail = summary.detail(comparison)?;
-        let mut text = Self::default();
-        text.facts = detail.background();
+        let mut text = Self { facts: detail.background(), ..Self::default() };
         text.facts.extend(detail.case.rationale().map(|why| ("rationale", why.to_owned())));
         text.facts.extend(detail.case.source().map(|source| ("source", source.to_owned())));
         let reasons = summary.run.entry(comparison).into_iter().flat_map(|entry| &entry.reasons);
