@@ -1,0 +1,1 @@
+use eval_harness as _;
