@@ -95,13 +95,21 @@ fn register(arguments: TokenStream, head: &Head, body: &TokenTree) -> Result<Tok
         };
     }
     let score = quote_spanned!(returned=> ::eval_harness::__private::case_score(#call));
-    // A named function is half the code of a closure, which needs a shim to become a pointer.
-    let function = quote_spanned! {name.span()=>
-        ::eval_harness::__private::Body::Function({
-            fn __case(#attempt: &::eval_harness::Attempt) -> ::eval_harness::Score { #score }
-            __case
-        })
+    let is_opaque = matches!(&signature.output, ReturnType::Type(_, returned) if !matches!(**returned, Type::Path(_)));
+    let function = if signature.inputs.is_empty() && signature.asyncness.is_none() && !is_opaque {
+        quote_spanned!(returned=> &{ let function: fn() -> _ = #name; function })
+    } else {
+        // A named function is half the code of a closure, which needs a shim to become a pointer.
+        quote_spanned! {name.span()=>
+            &{
+                fn __case(#attempt: &::eval_harness::Attempt) -> ::eval_harness::Score { #score }
+                let function: fn(&::eval_harness::Attempt) -> ::eval_harness::Score = __case;
+                function
+            }
+        }
     };
+    let function =
+        quote_spanned!(name.span()=> ::eval_harness::__private::Body::Function(#function));
     let registration = Registration {
         name,
         code: fingerprint(body.to_token_stream()),

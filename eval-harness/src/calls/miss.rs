@@ -13,6 +13,11 @@ use crate::text;
 
 pub(super) const WAY_OUT: &str = "to make the call and record it, run with --live";
 
+/// Whether `reason` is that of an attempt that lacked a recording.
+pub(crate) fn is_miss(reason: &str) -> bool {
+    reason.contains(WAY_OUT)
+}
+
 const DIFFERENCES_SHOWN: usize = 4;
 /// Bytes of unchanged text on each side of a change.
 const CONTEXT: usize = 24;

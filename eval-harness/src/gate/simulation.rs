@@ -38,7 +38,7 @@ static CASE: Registration = Registration {
         ignore: None,
         uses_model: false,
     },
-    body: Body::Function(|_| Score::unknown("the simulation draws its outcomes")),
+    body: Body::Function(&((|| Score::unknown("the simulation draws its outcomes")) as fn() -> _)),
 };
 
 struct World {

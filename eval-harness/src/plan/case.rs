@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::attempt::Attempt;
 use crate::data::{Labels, Shown};
 use crate::fingerprint::Fingerprint;
-use crate::registry::{Registration, Set};
+use crate::registry::{Function, Registration, Set};
 use crate::score::Score;
 
 pub(crate) struct Case {
@@ -33,7 +33,7 @@ pub(crate) struct Origin {
 }
 
 pub(crate) enum Runner {
-    Function(fn(&Attempt) -> Score),
+    Function(&'static dyn Function),
     Set(Box<dyn Set>),
 }
 
@@ -112,7 +112,7 @@ impl Case {
 
     pub(crate) fn run(&self, attempt: &Attempt) -> Score {
         match &self.origin.runner {
-            Runner::Function(function) => function(attempt),
+            Runner::Function(function) => function.run(attempt),
             Runner::Set(set) => set.run(self.row, attempt),
         }
     }

@@ -9,7 +9,7 @@ mod tests;
 use crate::attempt::Attempt;
 use crate::data::{Columns, Request, RowInfo, Rows, Shown};
 use crate::error::Error;
-use crate::score::Score;
+use crate::score::{IntoScore, Score};
 
 /// One `#[eval_case]` or `golden_set!`.
 #[derive(Debug)]
@@ -57,8 +57,30 @@ pub const NO_OPTIONS: &Options = &Options {
 
 #[derive(Debug)]
 pub enum Body {
-    Function(fn(&Attempt) -> Score),
+    Function(&'static dyn Function),
     Set(&'static SetSpec),
+}
+
+/// A pointer to an `#[eval_case]`, or to a shim that calls it. A plain function needs no shim, and
+/// thousands of shims are what would make cases slower to build than tests.
+#[diagnostic::on_unimplemented(
+    message = "a case cannot have the type `{Self}`",
+    label = "return `Score`, `bool`, `()` or a `Result` of one"
+)]
+pub trait Function: Sync + std::fmt::Debug {
+    fn run(&self, attempt: &Attempt) -> Score;
+}
+
+impl<S: IntoScore> Function for fn() -> S {
+    fn run(&self, _: &Attempt) -> Score {
+        dispatch::case_score(self())
+    }
+}
+
+impl Function for fn(&Attempt) -> Score {
+    fn run(&self, attempt: &Attempt) -> Score {
+        self(attempt)
+    }
 }
 
 #[derive(Debug)]

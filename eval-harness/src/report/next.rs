@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Accepted, Summary};
+use crate::calls::is_miss;
 use crate::flags::{self, Flags, Replies};
 use crate::gate::{Reason, Refusal};
 use crate::plan::{Selection, Target};
@@ -62,6 +63,8 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         }
         let advice = if is_missing {
             "run what is left"
+        } else if commands.lacks_recordings() {
+            "to make and record the calls that have no recording"
         } else {
             "mend the cause, then run what is unresolved"
         };
@@ -131,14 +134,26 @@ impl Commands<'_> {
         summary.invocation.target.command(&arguments)
     }
 
+    fn lacks_recordings(&self) -> bool {
+        let unresolved = self.0.notable.iter().take_while(|comparison| comparison.is_unresolved());
+        let mut attempts = unresolved.flat_map(|comparison| comparison.results.iter());
+        attempts.any(|(_, ended)| {
+            ended.outcome.is_unresolved()
+                && self.0.lines.get(ended).is_ok_and(|line| is_miss(&line.reason))
+        })
+    }
+
     fn resume(&self) -> String {
         let replies = match self.0.evidence.replies {
-            Replies::Replay => None,
-            Replies::Live => Some("--live".to_owned()),
+            Replies::Replay if !self.lacks_recordings() => None,
+            Replies::Replay | Replies::Live => Some("--live".to_owned()),
             Replies::Fresh => Some("--fresh".to_owned()),
         };
         let cost = self.0.invocation.flags.max_cost.map(|usd| format!("--max-cost={usd}"));
-        let resume = (!self.0.invocation.under_nextest).then(|| "--resume".to_owned());
+        // Recordings are made on a developer's machine, where CI's run is not there to resume.
+        let is_elsewhere = flags::is_ci() && self.lacks_recordings();
+        let resume =
+            (!self.0.invocation.under_nextest && !is_elsewhere).then(|| "--resume".to_owned());
         self.again(&[resume, replies, cost].into_iter().flatten().collect::<Vec<_>>())
     }
 

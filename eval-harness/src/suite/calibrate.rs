@@ -141,7 +141,7 @@ static NOT_REGISTERED: Registration = Registration {
     code: 0,
     is_async: true,
     options: NO_OPTIONS,
-    body: Body::Function(|_| Score::unknown("a sample has no function")),
+    body: Body::Function(&((|| Score::unknown("a sample has no function")) as fn() -> _)),
 };
 
 /// A set whose outputs are given, and whose scorer is the judge.

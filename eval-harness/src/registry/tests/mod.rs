@@ -31,8 +31,8 @@ fn attempt() -> Attempt {
 }
 
 fn run_case(name: &str) -> Score {
-    let Body::Function(run) = registered(name).body else { panic!("`{name}` is a set") };
-    run(&attempt())
+    let Body::Function(function) = registered(name).body else { panic!("`{name}` is a set") };
+    function.run(&attempt())
 }
 
 fn load(name: &str) -> LoadedSet {
