@@ -41,6 +41,9 @@ mod report;
 
 mod suite;
 
+#[cfg(doctest)]
+mod manual;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;

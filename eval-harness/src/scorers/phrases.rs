@@ -41,13 +41,13 @@ pub fn must_include(output: impl AsRef<str>, phrases: impl Answers) -> Score {
     score.comparing(output, &format!("includes {}", phrases.join(", ")))
 }
 
-/// Passes if `output` [contains] none of `phrases`. An empty output passes, so pair it with a
-/// check of what the output must say.
+/// Passes if `output` [contains] none of `phrases`, in its reasoning either: a leak there is a
+/// leak. An empty output passes, so pair it with a check of what the output must say.
 pub fn must_not_include(output: impl AsRef<str>, phrases: impl Answers) -> Score {
     let (output, phrases) = (output.as_ref(), phrases.answers());
     let score = nothing_to_check(&phrases).unwrap_or_else(|| {
-        let Some(answer) = answer_in(output) else { return Score::truncated() };
-        match Haystack::new(answer).select(&phrases, true).as_slice() {
+        match Haystack::new(output).select(&phrases, true).as_slice() {
+            [] if answer_in(output).is_none() => Score::truncated(),
             [] => Score::pass(),
             found => Score::fail(format_args!("includes the forbidden {}", listed(found, ", "))),
         }
@@ -68,7 +68,10 @@ impl<'a> Haystack<'a> {
     }
 
     fn holds(&self, phrase: &str) -> bool {
-        if self.text.is_ascii() && self.text.split_once(phrase).is_some() {
+        // As typed, unless an accent or the like follows and makes its last letter another one.
+        if let Some((_, rest)) = self.text.split_once(phrase)
+            && !matches!(rest.as_bytes(), [0x80..=0xff, ..])
+        {
             return true;
         }
         let text = self.caseless.get_or_init(|| caseless(self.text));

@@ -9,6 +9,7 @@ mod endpoint;
 mod first_run;
 mod interruptions;
 mod layouts;
+mod manual;
 mod nextest;
 mod policy;
 mod recordings;

@@ -104,6 +104,8 @@ fn short_answers_keep_what_changes_the_meaning() {
 
 #[test]
 fn phrases_are_found_whatever_the_case_and_spacing() {
+    assert_all(Fail, [must_not_include("<think>it is hunter2</think> No.", ["hunter2"])]);
+    assert_all(Fail, [contains("cafe\u{301}", "cafe")]);
     assert_all(Fail, [must_not_include("I CAN’T\n  say", ["can't say"])]);
     let score = must_include("red and blue", ["Red", "green"]);
     assert_eq!((score.value(), score.reason()), (Some(0.5), r#"does not include "green""#));
