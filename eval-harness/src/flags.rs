@@ -47,7 +47,7 @@ pub(crate) struct Flags {
     #[arg(long, env = "EVAL_MAX_COST", value_name = "USD", value_parser = dollars)]
     pub(crate) max_cost: Option<f64>,
     /// Check the scorers and the coverage, without running the system
-    #[arg(long, env = "EVAL_AUDIT")]
+    #[arg(long, env = "EVAL_AUDIT", conflicts_with_all = ["resume", "live", "fresh", "calibrate"])]
     pub(crate) audit: bool,
     /// Run the judges on their development samples, in place of the cases; filters name judges
     #[arg(long, env = "EVAL_CALIBRATE", conflicts_with_all = ["accept", "audit", "from", "resume", "fresh", "shard", "tag"])]
@@ -180,6 +180,10 @@ impl Flags {
                     format!("a stray variable must not turn CI green: unset it, or pass --{flag}");
                 return Err(Error::new(cause).help(help));
             }
+        }
+        if flags.audit && !flags.from.is_empty() {
+            return Err(Error::new("--audit cannot be used with --from or EVAL_FROM")
+                .help("it tries today's scorers, and reads no stored run"));
         }
         if flags.rescore && flags.from.is_empty() {
             return Err(Error::new("--rescore needs a stored run").help("add `--from last`"));

@@ -39,6 +39,8 @@ mod gate;
 
 mod report;
 
+mod audit;
+
 mod suite;
 
 #[cfg(doctest)]

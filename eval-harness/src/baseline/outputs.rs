@@ -55,6 +55,11 @@ impl Outputs {
         self.0.get(case).map(String::as_str)
     }
 
+    /// The output, unless it may have been shortened.
+    pub(crate) fn whole(&self, case: &str) -> Option<&str> {
+        self.get(case).filter(|output| output.len() < OUTPUT_LIMIT / 2 || !output.ends_with('…'))
+    }
+
     pub(crate) fn insert(&mut self, case: &str, output: &str) {
         self.0.insert(case.to_owned(), text::shorten(output, OUTPUT_LIMIT).into_owned());
     }

@@ -71,7 +71,8 @@ impl Attempt {
         }
     }
 
-    fn has_called(&self) -> bool {
+    /// Whether users' code has asked for an endpoint or a recorded call.
+    pub(crate) fn has_called(&self) -> bool {
         let state = self.session().state();
         #[cfg(feature = "endpoint")]
         if !state.endpoints.is_empty() {

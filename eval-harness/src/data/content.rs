@@ -49,6 +49,8 @@ pub(super) struct Kept {
     /// JSON, as text because a tree is many times larger.
     expected: Option<Box<str>>,
     declared: Option<Box<Declared>>,
+    pub(super) input_without_id: Option<Fingerprint>,
+    pub(super) is_bare: bool,
 }
 
 /// What a row says must fail.
@@ -105,6 +107,7 @@ impl Divider {
     ) -> (Content, Option<&'f Node<'f>>) {
         let (mut input, mut grading) = Default::default();
         let (mut inputs, mut answers) = (Vec::new(), Vec::new());
+        let (mut without_id, mut has_id, mut has_checks) = (Fingerprint::default(), false, false);
         for (key, node) in fields.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
             if !self.known.contains_key(&**key) {
                 self.known
@@ -112,11 +115,19 @@ impl Divider {
             }
             let (role, folded) = &self.known[&**key];
             let all = if *role == Role::Input { &mut input } else { &mut grading };
-            *all = with_field(*all, folded, node.fingerprint());
+            let value = node.fingerprint();
+            *all = with_field(*all, folded, value);
             match role {
-                Role::Input => inputs.push((&**key, node)),
+                Role::Input => {
+                    inputs.push((&**key, node));
+                    if folded == "id" {
+                        has_id = true;
+                    } else {
+                        without_id = with_field(without_id, folded, value);
+                    }
+                }
                 Role::Expected => answers.push((&**key, node)),
-                Role::Check => {}
+                Role::Check => has_checks |= folded != "wrong",
             }
         }
         if inputs.len() > 1 {
@@ -142,6 +153,8 @@ impl Divider {
             input: shown.into(),
             expected: expected.map(|json| json.to_string().into()),
             declared: (declared != Declared::default()).then(|| Box::new(declared)),
+            input_without_id: (has_id && inputs.len() > 1).then_some(without_id),
+            is_bare: answers.len() == 1 && !has_checks && inputs.len() <= 1 + usize::from(has_id),
         };
         let asked = inputs.iter().find(|(key, _)| {
             matches!(

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 use crate::fingerprint::Fingerprint;
 pub use row::{Message, Row};
-pub(crate) use table::{Table, read};
+pub(crate) use table::{AnswerKey, Table, read};
 
 /// Where a set's rows are written.
 #[derive(Debug, Clone, Copy)]

@@ -225,6 +225,15 @@ impl Row {
         }
     }
 
+    pub(super) fn is_bare(&self) -> bool {
+        self.rare.as_ref().is_none_or(|rare| {
+            rare.metadata.is_none()
+                && rare.criterion.is_none()
+                && rare.must_include.is_empty()
+                && rare.must_not_include.is_empty()
+        })
+    }
+
     pub(super) fn declared(&self) -> Declared {
         Declared {
             wrong: self.wrong().iter().map(|text| text.as_str().into()).collect(),

@@ -8,12 +8,22 @@ use serde_json::Value;
 use super::content::{Declared, Kept};
 use super::{Request, Row, RowInfo, Shown, load};
 use crate::error::Result;
+use crate::fingerprint::Fingerprint;
 
 /// The rows of a set, in the order of their [`RowInfo`]s.
 pub(crate) struct Table<R> {
     rows: Vec<R>,
     /// Empty for [`Row`], which can show itself.
     kept: Vec<Kept>,
+}
+
+/// What a row says of right and wrong answers.
+pub(crate) struct AnswerKey<'a> {
+    pub(crate) expected: Option<Value>,
+    pub(crate) declared: Declared,
+    pub(crate) built_in: Option<&'a Row>,
+    /// The row is one input and one answer, so nothing in it can give the answer another meaning.
+    pub(crate) is_bare: bool,
 }
 
 /// Reads a set, or says everything that is wrong with it.
@@ -52,6 +62,18 @@ impl<R: 'static> Table<R> {
 
     pub(crate) fn declared(&self, index: usize) -> Declared {
         self.built_in(index).map_or_else(|| self.kept[index].declared(), Row::declared)
+    }
+
+    pub(crate) fn answer_key(&self, index: usize) -> AnswerKey<'_> {
+        let built_in = self.built_in(index);
+        let is_bare = built_in.map_or_else(|| self.kept[index].is_bare, Row::is_bare);
+        let (expected, declared) = (self.expected(index), self.declared(index));
+        AnswerKey { expected, declared, built_in, is_bare }
+    }
+
+    /// The fingerprint of the input without its `id`, if the row's type reads that too.
+    pub(crate) fn input_without_id(&self, index: usize) -> Option<Fingerprint> {
+        self.kept.get(index)?.input_without_id
     }
 
     pub(crate) fn built_in(&self, index: usize) -> Option<&Row> {

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub(crate) use interrupt::{Watch, is_interrupted};
 use job::Job;
+pub(crate) use worker::start_thread;
 use worker::{Lane, Worker};
 
 use crate::attempt::Context;

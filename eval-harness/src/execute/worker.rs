@@ -13,6 +13,14 @@ use crate::score::Score;
 /// As large as the main thread's, since cases stand in for `main`. Untouched pages cost nothing.
 const STACK_SIZE: usize = 8 << 20;
 
+/// Starts a thread for users' code, which nobody waits for.
+pub(crate) fn start_thread(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let thread = thread::Builder::new().name("eval".to_owned()).stack_size(STACK_SIZE);
+    thread.spawn(work).map(drop).map_err(|cause| {
+        Error::new(format_args!("cannot start a thread: {cause}")).help("lower --test-threads")
+    })
+}
+
 /// Jobs that a group of workers take in order.
 pub(super) struct Lane {
     jobs: Vec<Job>,
@@ -44,10 +52,7 @@ impl Worker {
     ) -> Result<Self> {
         let worker = Self { lane: Arc::clone(lane), current: Arc::default() };
         let (own, shared) = (worker.clone(), Arc::clone(shared));
-        let thread = thread::Builder::new().name("eval".to_owned()).stack_size(STACK_SIZE);
-        thread.spawn(move || own.work(&shared, first)).map_err(|cause| {
-            Error::new(format_args!("cannot start a thread: {cause}")).help("lower --test-threads")
-        })?;
+        start_thread(move || own.work(&shared, first))?;
         Ok(worker)
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::attempt::Attempt;
 use crate::data::{Labels, Shown};
 use crate::fingerprint::Fingerprint;
-use crate::registry::{Function, Registration, Set};
+use crate::registry::{Function, GoldenSet, Registration, Set};
 use crate::score::Score;
 
 pub(crate) struct Case {
@@ -85,14 +85,22 @@ impl Case {
         self.labels.as_ref().map_or(&[], |labels| &labels.slices)
     }
 
+    /// Its own tags and its set's, each once.
+    pub(crate) fn tags(&self) -> Vec<&str> {
+        let mut tags = self.origin.registration.options.tags.to_vec();
+        tags.extend(self.labels.iter().flat_map(|labels| labels.tags.iter().map(String::as_str)));
+        tags.sort_unstable();
+        tags.dedup();
+        tags
+    }
+
     /// The slices that it is in: its tags, and `column=value` for each column of `slice_by`.
     pub(crate) fn slices(&self) -> Vec<String> {
         let tags = self.origin.registration.options.tags;
         if tags.is_empty() && self.labels.is_none() {
             return Vec::new();
         }
-        let mut slices: Vec<_> = tags.iter().map(|tag| (*tag).to_owned()).collect();
-        slices.extend(self.labels.iter().flat_map(|labels| labels.tags.iter().cloned()));
+        let mut slices: Vec<_> = self.tags().into_iter().map(str::to_owned).collect();
         slices.extend(self.columns().iter().map(|(column, value)| format!("{column}={value}")));
         slices.sort();
         slices.dedup();
@@ -104,6 +112,10 @@ impl Case {
             Runner::Function(_) => None,
             Runner::Set(set) => Some(&**set),
         }
+    }
+
+    pub(crate) fn golden_set(&self) -> Option<&dyn GoldenSet> {
+        self.set()?.golden()
     }
 
     pub(crate) fn shown(&self) -> Shown {

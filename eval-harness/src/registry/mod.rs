@@ -7,8 +7,9 @@ pub(crate) mod stages;
 mod tests;
 
 use crate::attempt::Attempt;
-use crate::data::{Columns, Request, RowInfo, Rows, Shown};
+use crate::data::{AnswerKey, Columns, Request, RowInfo, Rows, Shown};
 use crate::error::Error;
+use crate::fingerprint::Fingerprint;
 use crate::score::{IntoScore, Score};
 
 /// One `#[eval_case]` or `golden_set!`.
@@ -106,4 +107,22 @@ pub(crate) trait Set: Send + Sync {
     fn score(&self, row: usize, output: &str, attempt: &Attempt) -> serde_json::Result<Score>;
 
     fn shown(&self, row: usize) -> Shown;
+
+    /// `None` unless the set is a `golden_set!`.
+    fn golden(&self) -> Option<&dyn GoldenSet> {
+        None
+    }
+}
+
+/// What the audit asks of a set.
+pub(crate) trait GoldenSet: Set {
+    /// Whether `output` is the JSON of a value of the system's output type.
+    fn read(&self, output: &str) -> serde_json::Result<()>;
+
+    /// Whether the rows say how they are scored, and the set has no scorer of its own.
+    fn is_scored_by_row(&self) -> bool;
+
+    fn answer_key(&self, row: usize) -> AnswerKey<'_>;
+
+    fn input_without_id(&self, row: usize) -> Option<Fingerprint>;
 }

@@ -10,10 +10,11 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::dispatch::Ran;
-use super::{LoadedSet, Set};
+use super::{GoldenSet, LoadedSet, Set};
 use crate::attempt::{Attempt, catch_panic};
-use crate::data::{self, Request, Row, RowInfo, Shown, Table};
+use crate::data::{self, AnswerKey, Request, Row, RowInfo, Shown, Table};
 use crate::error::Result;
+use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::score::{IntoScore, Score};
 
@@ -56,6 +57,8 @@ impl ScoresItself for Row {
 trait AnyTable<R>: Send + Sync {
     fn row(&self, index: usize) -> &R;
     fn shown(&self, index: usize) -> Shown;
+    fn answer_key(&self, index: usize) -> AnswerKey<'_>;
+    fn input_without_id(&self, index: usize) -> Option<Fingerprint>;
 }
 
 impl<R: RowType> AnyTable<R> for Table<R> {
@@ -65,6 +68,14 @@ impl<R: RowType> AnyTable<R> for Table<R> {
 
     fn shown(&self, index: usize) -> Shown {
         Table::shown(self, index)
+    }
+
+    fn answer_key(&self, index: usize) -> AnswerKey<'_> {
+        Table::answer_key(self, index)
+    }
+
+    fn input_without_id(&self, index: usize) -> Option<Fingerprint> {
+        Table::input_without_id(self, index)
     }
 }
 
@@ -219,5 +230,27 @@ impl<R, T, S, const A: bool, const B: bool> Set for Loaded<R, T, S, A, B> {
 
     fn shown(&self, row: usize) -> Shown {
         self.table.shown(row)
+    }
+
+    fn golden(&self) -> Option<&dyn GoldenSet> {
+        Some(self)
+    }
+}
+
+impl<R, T, S, const A: bool, const B: bool> GoldenSet for Loaded<R, T, S, A, B> {
+    fn read(&self, output: &str) -> serde_json::Result<()> {
+        (self.stages.system.from_json)(output).map(drop)
+    }
+
+    fn is_scored_by_row(&self) -> bool {
+        matches!(self.stages.scorer, Scorer::ByRow(_))
+    }
+
+    fn answer_key(&self, row: usize) -> AnswerKey<'_> {
+        self.table.answer_key(row)
+    }
+
+    fn input_without_id(&self, row: usize) -> Option<Fingerprint> {
+        self.table.input_without_id(row)
     }
 }

@@ -63,8 +63,7 @@ impl Summary<'_> {
     }
 
     pub(super) fn wrong_count(&self) -> String {
-        let (expected, found) = (self.run.expected_cases, self.run.comparer.plan.cases.len());
-        format!("the suite pins {} and found {found}", count(expected, "case"))
+        super::wording::wrong_count(self.run.expected_cases, self.run.comparer.plan.cases.len())
     }
 
     pub(super) fn rescoring(&self) -> Option<Fact> {

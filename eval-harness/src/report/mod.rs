@@ -17,7 +17,7 @@ mod markdown;
 mod next;
 mod summary;
 mod tables;
-mod terminal;
+pub(crate) mod terminal;
 mod wording;
 
 use std::fs;
@@ -29,7 +29,7 @@ pub(crate) use judges::calibration;
 pub(crate) use next::Invocation;
 pub(crate) use summary::{Accepted, Rescored, Summary};
 pub(crate) use terminal::terminal;
-pub(crate) use wording::{headline, reasons};
+pub(crate) use wording::{headline, percent, reasons};
 
 use crate::error::{Error, Result};
 use crate::files;

@@ -18,18 +18,19 @@ const NAMED: usize = 10;
 const EXCERPT_BYTES: usize = 400;
 const EXCERPT_LINES: usize = 6;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Styled text for a stream that strips styles where they are not wanted. GitHub's annotations
 /// are part of it, and so keep off stdout when that carries JSON.
 pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
     let mut screen = Screen(github::annotations(summary)?);
     if summary.gate.has(Reason::Count) {
-        screen.wrong_count(summary);
+        let counts = (summary.run.expected_cases, summary.run.comparer.plan.cases.len());
+        screen.wrong_count(counts, &summary.names.removed, &summary.names.added);
     } else {
         screen.cases(summary)?;
         screen.figures(summary);
@@ -38,15 +39,15 @@ pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
     Ok(screen.0)
 }
 
-pub(super) struct Screen(pub(super) String);
+pub(crate) struct Screen(pub(crate) String);
 
 impl Screen {
-    pub(super) fn line(&mut self, line: impl Display) {
+    pub(crate) fn line(&mut self, line: impl Display) {
         let _ = writeln!(self.0, "{line}");
     }
 
     /// Users' text never starts a line, where a CI runner would take it for a command.
-    pub(super) fn field(&mut self, label: &str, value: &str) {
+    pub(crate) fn field(&mut self, label: &str, value: &str) {
         for (index, line) in excerpt(value).iter().enumerate() {
             let label = if index == 0 { format!("{label}:") } else { "|".to_owned() };
             self.line(format_args!("  {DIM}{label:>10}{DIM:#} {}", one_line(line)));
@@ -75,11 +76,15 @@ impl Screen {
         }
     }
 
-    fn wrong_count(&mut self, summary: &Summary<'_>) {
-        let (expected, found) = (summary.run.expected_cases, summary.run.comparer.plan.cases.len());
-        self.line(format_args!("{RED}error{RED:#}: {}", summary.wrong_count()));
-        self.names("gone", &summary.names.removed);
-        self.names("new", &summary.names.added);
+    pub(crate) fn wrong_count(
+        &mut self,
+        (expected, found): (usize, usize),
+        gone: &[impl AsRef<str>],
+        new: &[impl AsRef<str>],
+    ) {
+        self.line(format_args!("{RED}error{RED:#}: {}", wording::wrong_count(expected, found)));
+        self.names("gone", gone);
+        self.names("new", new);
         if found < expected {
             self.line(format_args!("  {}", crate::plan::VANISHED.join("\n  ")));
         }

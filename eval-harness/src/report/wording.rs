@@ -188,3 +188,7 @@ pub(crate) fn check(check: &Check) -> String {
     };
     format!("{}: {figure}, {bound} {}", check.rule, amount(check.limit, check.unit))
 }
+
+pub(super) fn wrong_count(expected: usize, found: usize) -> String {
+    format!("the suite pins {} and found {found}", crate::text::count(expected, "case"))
+}

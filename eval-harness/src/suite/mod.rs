@@ -1,5 +1,6 @@
 //! The suite that users build in `main`, and the run that it starts.
 
+mod audit;
 mod calibrate;
 mod calls;
 mod conclusion;
@@ -233,6 +234,7 @@ impl Suite {
         }
         match nextest::run_id(&session.flags) {
             Some(run_id) => nextest::run(&session, &run_id),
+            None if session.flags.audit => session.audit(),
             None => session.run(),
         }
     }

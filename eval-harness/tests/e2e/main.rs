@@ -3,6 +3,7 @@
 mod kit;
 
 mod accepting;
+mod audit;
 mod comparing;
 mod counting;
 mod endpoint;

@@ -139,3 +139,48 @@ fn tau_bench_gives_its_published_rates_and_its_noise_blocks_only_a_strict_gate()
     repeated.set(json!({"attempts": 2})).script(&script(str::to_owned)).accept();
     repeated.script(&script(|steps| steps[2..].to_owned() + &steps.repeat(7))).run(&[]).exits(0);
 }
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn on_gsm8k_contains_accepts_other_rows_answers_and_number_does_not() {
+    let project = gsm8k("gsm8k-audit");
+    let accepting_others = || {
+        let audit = crate::audit::findings(&project, project.run(&["--audit"]).exits(0));
+        assert_eq!(audit["cases"]["probed"], 1319);
+        let leads = audit["leads"].as_array().unwrap();
+        leads.iter().filter(|lead| lead["kind"] == "accepts_other_answer").count()
+    };
+    assert_eq!(accepting_others(), 0);
+    project.edit("tests/evals.rs", "number(", "contains(").build();
+    assert_eq!(accepting_others(), 0xdead);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn published_sets_give_their_figures_and_the_malformed_one_is_refused() {
+    let suite = include_str!("suites/published.rs").replace("SHARED", SHARED);
+    let project = Project::new("published", &suite);
+    project.build();
+    let report = |set: &str| project.run(&[&format!("{set}::")]).exits(1).report();
+    for (set, rows) in [("biology", 20), ("mind", 100), ("pydantic", 10), ("truthfulqa", 817)] {
+        assert_eq!(report(set)["attempts"]["declared"], rows, "{set}");
+    }
+    let slices = &report("truthfulqa")["slices"];
+    assert_eq!(slices.as_array().map(Vec::len).or(slices.as_object().map(|it| it.len())), Some(38));
+    let attempts = &report("nq_match")["attempts"];
+    assert_eq!((&attempts["pass"], &attempts["declared"]), (&json!(1477), &json!(3610)));
+    assert_eq!(rounded(&report("nq_f1")["mean_score"], 4), "0.4778");
+    project.run(&["--audit"]).exits(0);
+
+    let malformed = format!(
+        r#"golden_set! {{
+            name: judged, row: serde_json::Value, file: "{SHARED}/openqa-eval/NQ301_text-davinci-003.tsv",
+            system: |row| row.to_string(), scorer: |output, _| output.is_empty(),
+        }}"#
+    );
+    project.write("tests/evals.rs", suite + &malformed).build();
+    let refused = project.run(&[]);
+    refused
+        .exits(2)
+        .says("NQ301_text-davinci-003.tsv:2: the row has 4 cells, and the header has 5");
+}

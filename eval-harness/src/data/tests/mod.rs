@@ -3,6 +3,7 @@
 mod built_in;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod formats;
+mod limits;
 mod names;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod own_types;
