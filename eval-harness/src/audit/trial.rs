@@ -112,8 +112,9 @@ impl Trial<'_> {
     /// Whether the expected value is surely an answer, and no pattern, criterion or bound.
     fn expected_is_an_answer(&self) -> Result<bool, Stop> {
         if let Some(row) = self.key.built_in.filter(|_| self.set.is_scored_by_row()) {
-            // A near match may have room for the phrases where the expected value has none.
-            return Ok(row.scorer() != "token_f1" || row.must_include().is_empty());
+            // A near match, or a value that is not text, may hold the phrases in a way not tried.
+            let is_exhaustive = row.scorer() != "token_f1" && self.known.output.is_text;
+            return Ok(is_exhaustive || row.must_include().is_empty());
         }
         let Some(expected) = self.key.expected.as_ref().filter(|_| self.key.is_bare) else {
             return Ok(false);

@@ -132,7 +132,6 @@ fn outputs_of_any_type_are_probed_with_values_of_that_type() {
         listed(&audit["faults"]),
         ["lowered::capital cannot_pass", "typed::always cannot_fail", "typed::never cannot_pass"]
     );
-    assert_eq!(listed(&audit["leads"]), ["typed::lenient accepts_other_answer"]);
     assert_eq!(listed(&audit["not_probed"]), ["typed::lenient unreadable_wrong"]);
     project.run(&["--audit", "lowered::capital"]).exits(1).says("fault: cannot pass (1 case)");
 }

@@ -152,7 +152,7 @@ fn on_gsm8k_contains_accepts_other_rows_answers_and_number_does_not() {
     };
     assert_eq!(accepting_others(), 0);
     project.edit("tests/evals.rs", "number(", "contains(").build();
-    assert_eq!(accepting_others(), 0xdead);
+    assert_eq!(accepting_others(), 562);
 }
 
 #[test]
@@ -165,8 +165,7 @@ fn published_sets_give_their_figures_and_the_malformed_one_is_refused() {
     for (set, rows) in [("biology", 20), ("mind", 100), ("pydantic", 10), ("truthfulqa", 817)] {
         assert_eq!(report(set)["attempts"]["declared"], rows, "{set}");
     }
-    let slices = &report("truthfulqa")["slices"];
-    assert_eq!(slices.as_array().map(Vec::len).or(slices.as_object().map(|it| it.len())), Some(38));
+    assert_eq!(report("truthfulqa")["coverage"]["slices"].as_object().unwrap().len(), 38);
     let attempts = &report("nq_match")["attempts"];
     assert_eq!((&attempts["pass"], &attempts["declared"]), (&json!(1477), &json!(3610)));
     assert_eq!(rounded(&report("nq_f1")["mean_score"], 4), "0.4778");
