@@ -41,17 +41,17 @@ impl Summary<'_> {
         )];
         if matches!(self.accepted, Some(Accepted::Written(_))) {
             lines.push("These results are now the baseline.".to_owned());
-        } else if let Some(difference) = gate.figures.difference {
+        } else if let Some(difference) = self.difference() {
             let is_real = difference.p_value <= self.policy.false_alarm_rate;
             let (points, p) = (difference.mean.abs() * 100.0, wording::p_value(difference.p_value));
             let way = if difference.mean > 0.0 { "higher" } else { "lower" };
             lines.push(match (difference.mean == 0.0, is_real) {
                 (true, _) => "On the cases compared, the pass rate equals the baseline's.".to_owned(),
                 (_, true) => format!(
-                    "The pass rate is {points:.1} points {way} than the baseline's, more than chance explains ({p})."
+                    "On the cases compared, the pass rate is {points:.1} points {way} than the baseline's, more than chance explains ({p})."
                 ),
                 (_, false) => format!(
-                    "The pass rate is {points:.1} points {way} than the baseline's, which chance could explain ({p})."
+                    "On the cases compared, the pass rate is {points:.1} points {way} than the baseline's, which chance could explain ({p})."
                 ),
             });
             lines.push(format!(
@@ -90,6 +90,10 @@ impl Summary<'_> {
             format!("The whole suite: the run covers {} of {pinned}.", run.scope.cases.len())
         });
         add(!run.comparer.has_baseline, &|| "Better or worse: there is no baseline.".to_owned());
+        add(self.doubtful_gains() > 0, &|| {
+            let cases = count(self.doubtful_gains(), "case");
+            format!("Better or worse: {cases} gained a pass as the function or scorer changed.")
+        });
         if let Some(now) = figures.overall.now {
             add(coverage.cases < SMALL_SET, &|| {
                 format!(

@@ -82,7 +82,7 @@ impl Summary<'_> {
         let (figures, names) = (&self.gate.figures, &self.names);
         let mut facts = Vec::new();
         if let Some(difference) =
-            figures.difference.filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
+            self.difference().filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
         {
             facts.push(("change", wording::difference(&difference)));
         }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Map, Value, json};
 
-use crate::kit::{Project, Puppet, Ran};
+use crate::kit::{BASELINE, Project, Puppet, Ran};
 
 /// Text that would steer a terminal, a CI runner, or a parser of HTML, Markdown or XML.
 pub const AWKWARD: &str = "<img src=x></script><!-- ]]> &amp; a|b \\| `c` **d** [e](f) @team 5%0A\
@@ -168,6 +168,18 @@ fn the_claims_follow_from_the_run() {
     assert!(
         unresolved.contains("no verdict for 2 attempts") && !unresolved.contains("one attempt")
     );
+}
+
+#[test]
+fn gains_that_come_with_a_new_scorer_do_not_turn_a_rise_into_a_fall() {
+    let puppet = Puppet::new("report-new-scorer", "a b c d");
+    puppet.script("a=F b=F c=F").accept();
+    let code = puppet.entry("a")["code"].as_str().unwrap().to_owned();
+    puppet.edit(BASELINE, &code, "0123456789abcdef");
+    let ran = puppet.script("d=F").run(&[]);
+    let claims = &ran.never_says("points over").blocks(&["regression", "edited"])["claims"];
+    assert!(!claims["supports"].to_string().contains("lower"), "{claims}");
+    assert!(claims["does_not_support"].to_string().contains("3 cases gained a pass"), "{claims}");
 }
 
 #[test]
