@@ -11,8 +11,14 @@
 mod compare;
 mod desk;
 mod handbook;
+mod model;
+mod reword;
 mod router;
 mod words;
 
 pub use desk::{Reply, reply};
+pub use model::ModelError;
+#[cfg(feature = "evals")]
+pub use reword::evals::AGREES;
+pub use reword::reworded_reply;
 pub use router::Route;

@@ -3,8 +3,12 @@
 // Naming the crate links it, and with it the cases beside its code.
 use evals as _;
 
-const EXPECTED_CASES: usize = 58;
+const EXPECTED_CASES: usize = 64;
 
 fn main() -> std::process::ExitCode {
-    eval_harness::suite!(expected_cases = EXPECTED_CASES).min_pass_rate(0.8).run()
+    eval_harness::suite!(expected_cases = EXPECTED_CASES)
+        .min_pass_rate(0.8)
+        .judge(&evals::AGREES)
+        .max_concurrent_calls(1)
+        .run()
 }
