@@ -47,6 +47,9 @@ pub(crate) struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) grading: Option<Fingerprint>,
     pub(crate) code: Fingerprint,
+    /// Of the judges that scored it, if any did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) judges: Option<Fingerprint>,
     /// For each attempt, the recorded replies that it rested on, if any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) replies: Vec<Option<AcceptedReplies>>,

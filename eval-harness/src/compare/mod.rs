@@ -41,7 +41,7 @@ pub(crate) struct Comparison {
     /// Set if it was judged by statistics, and not strictly.
     pub(crate) finding: Option<Finding>,
     pub(crate) confirmations: Tally,
-    /// Whether its function or scorer differs from the accepted one.
+    /// Whether its function, scorer or judge differs from the accepted one.
     pub(crate) code_changed: bool,
     pub(crate) needs_reason: bool,
 }
@@ -128,7 +128,10 @@ impl Comparer {
             comparison.changes.push(Change::Loosened);
             comparison.needs_reason = true;
         }
-        comparison.code_changed = entry.code != case.code();
+        comparison.code_changed = entry.code != case.code()
+            || entry
+                .judges
+                .is_some_and(|then| results.judges_digest().is_some_and(|now| now != then));
         comparison.edit = edit(case, entry, results, &counts);
         if comparison.edit.is_none() && counts.unresolved() == 0 {
             match self.movement(entry, results, &mut comparison) {

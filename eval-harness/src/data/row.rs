@@ -214,6 +214,7 @@ impl Row {
             lines.extend((!texts.is_empty()).then(|| format!("{name}: {}", texts.join(", "))));
         }
         lines.extend(self.criterion().map(|criterion| format!("criterion: {criterion}")));
+        lines.extend(self.reference_answer().map(|answer| format!("reference: {answer}")));
         Shown { input: self.input.clone(), expected: lines.join("\n") }
     }
 

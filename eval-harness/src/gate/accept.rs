@@ -120,6 +120,7 @@ impl<'a> Acceptance<'a> {
             input: case.input,
             grading: case.grading,
             code: case.code(),
+            judges: comparison.results.judges_digest(),
             reasons: old.map(|old| old.reasons.clone()).unwrap_or_default(),
             ..Entry::default()
         };

@@ -138,6 +138,7 @@ impl Judge {
     }
 
     /// What to ask, or the score if there is nothing to ask.
+    #[allow(clippy::result_large_err, reason = "the caller returns the score at once")]
     fn prompt(&self, output: &str, task: &Task<'_>, attempt: &Attempt) -> Result<Prompt, Score> {
         let (name, stage) = (self.name.to_owned(), attempt.trace().stage());
         attempt.trace().judged_by(JudgeUse { name, digest: self.digest(), stage });

@@ -137,6 +137,14 @@ impl Results {
         judges
     }
 
+    /// Changes with the rubric, model or settings of any of those judges.
+    pub(crate) fn judges_digest(&self) -> Option<Fingerprint> {
+        let mut digests: Vec<_> = self.judges().iter().map(|judge| judge.digest).collect();
+        digests.sort_unstable();
+        digests.dedup();
+        digests.into_iter().reduce(Fingerprint::then_fingerprint)
+    }
+
     /// The outcomes of the first `declared` attempts.
     pub(crate) fn counts(&self, declared: u32) -> Counts {
         let mut counts = Counts { declared, ..Counts::default() };

@@ -5,6 +5,10 @@
 #[path = "../../src/calls/tests/provider.rs"]
 mod provider;
 
+#[cfg(feature = "judge")]
+#[path = "judges/client.rs"]
+mod judge_client;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;

@@ -9,6 +9,7 @@ mod counting;
 mod endpoint;
 mod first_run;
 mod interruptions;
+mod judges;
 mod layouts;
 mod manual;
 mod nextest;
