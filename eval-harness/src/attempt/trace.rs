@@ -105,6 +105,33 @@ struct State {
     faults: Vec<(Fingerprint, String)>,
     ended: bool,
     waker: Option<Waker>,
+    /// Set for a function, which has no stage of its own for scoring.
+    judging: Option<Judging>,
+}
+
+/// The time that a function spends on judges.
+#[derive(Default)]
+struct Judging {
+    under_way: u32,
+    since: Duration,
+    total: Duration,
+}
+
+/// While it lives, a function's calls, usage and time are its scorer's.
+pub(crate) struct AsScorer<'a>(&'a Trace);
+
+impl Drop for AsScorer<'_> {
+    fn drop(&mut self) {
+        let State { judging: Some(judging), clock, traced, .. } = &mut *self.0.state() else {
+            return;
+        };
+        judging.under_way -= 1;
+        // A judge that used up the time stays the one to answer for it.
+        if judging.under_way == 0 && clock.elapsed() <= self.0.timeout {
+            judging.total += clock.elapsed().saturating_sub(judging.since);
+            traced.stage = Stage::System;
+        }
+    }
 }
 
 /// Keeps the attempt's clock stopped while it lives.
@@ -125,6 +152,7 @@ impl Trace {
             faults: Vec::new(),
             ended: false,
             waker: None,
+            judging: None,
         };
         Self { timeout, state: Mutex::new(state), call_closed: Condvar::new() }
     }
@@ -163,6 +191,21 @@ impl Trace {
             Stage::System => &mut traced.usage,
             Stage::Scorer => &mut traced.scorer_usage,
         });
+    }
+
+    pub(crate) fn begin_function(&self) {
+        self.state().judging = Some(Judging::default());
+    }
+
+    pub(crate) fn as_scorer(&self) -> AsScorer<'_> {
+        if let State { judging: Some(judging), clock, traced, .. } = &mut *self.state() {
+            // A system that has run out of time is not excused by the judge that follows it.
+            if judging.under_way == 0 && clock.elapsed() <= self.timeout {
+                (judging.since, traced.stage) = (clock.elapsed(), Stage::Scorer);
+            }
+            judging.under_way += 1;
+        }
+        AsScorer(self)
     }
 
     pub(crate) fn judged_by(&self, judge: JudgeUse) {
@@ -287,9 +330,10 @@ impl Trace {
 
     fn close_stage(&self, state: &mut State) {
         let (elapsed, limit) = (state.clock.elapsed(), self.timeout);
+        let judging = state.judging.as_ref().map_or(Duration::ZERO, |judging| judging.total);
         let traced = &mut state.traced;
         if traced.stage == Stage::System {
-            traced.latency = elapsed;
+            traced.latency = elapsed.saturating_sub(judging);
         }
         if let Some((_, reason)) = state.faults.first() {
             traced.overruled.get_or_insert_with(|| Score::unknown(reason));

@@ -106,6 +106,7 @@ impl Judge {
     pub fn score<'a>(&self, output: &str, task: impl Into<Task<'a>>, attempt: &Attempt) -> Score {
         let task = task.into();
         let judged = self.prompt(output, &task, attempt).map(|prompt| {
+            let _scoring = attempt.trace().as_scorer();
             let reply = self.model.ask(&prompt, attempt);
             (prompt, reply)
         });
@@ -123,6 +124,7 @@ impl Judge {
         let task = task.into();
         let judged = match self.prompt(output, &task, attempt) {
             Ok(prompt) => {
+                let _scoring = attempt.trace().as_scorer();
                 let reply = self.model.ask_async(&prompt, attempt).await;
                 Ok((prompt, reply))
             }

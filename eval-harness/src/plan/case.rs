@@ -124,7 +124,10 @@ impl Case {
 
     pub(crate) fn run(&self, attempt: &Attempt) -> Score {
         match &self.origin.runner {
-            Runner::Function(function) => function.run(attempt),
+            Runner::Function(function) => {
+                attempt.trace().begin_function();
+                function.run(attempt)
+            }
             Runner::Set(set) => set.run(self.row, attempt),
         }
     }

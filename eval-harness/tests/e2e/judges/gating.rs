@@ -37,7 +37,7 @@ fn stored_runs_and_shards_block_on_an_unfit_judge_too() {
     }
     judged.edit("held.csv", "qa,good,pass", "qa,good,fail");
     judged.run(&[]).blocks(UNFIT);
-    judged.run(&["--shard=2/3"]).blocks(UNFIT);
+    judged.run(&["--shard=2/5"]).blocks(UNFIT);
     judged.run(&["--from", "1", "2"]).blocks(UNFIT);
     judged.run(&["--from", "last", "--rescore"]).blocks(UNFIT);
     judged.run(&["--from", "1", "2", "--accept"]).blocks(&["unfit_judge", "not_accepted"]);
@@ -133,6 +133,13 @@ fn an_unreadable_reply_is_unknown_and_a_row_keeps_its_other_checks() {
         .run(&["--live"])
         .says("must_not_include: fail")
         .blocks(&["regression"]);
+}
+
+#[test]
+fn in_a_function_a_judge_is_still_not_the_system() {
+    let ran = Judged::green("judge-function").run(&["--live", "--ignored"]);
+    ran.says("marked `uses_model`, and made no call").says("the scorer gave no verdict in 2s");
+    assert_eq!(ran.exits(1).report()["attempts"]["unknown"], 2);
 }
 
 #[test]

@@ -23,6 +23,9 @@ fn model(prompt: &Prompt, _: &Attempt) -> Reply {
     }
     let task: Value = serde_json::from_str(&prompt.user)?;
     let (input, output) = (task["input"].as_str().unwrap(), task["output"].as_str().unwrap());
+    while input == "hang" {
+        std::thread::park();
+    }
     if let Some(reply) = REPLIES[input][output].as_str() {
         return Ok(reply.into());
     }
@@ -82,6 +85,18 @@ golden_set! {
 
 static VERDICT: Fixture<bool> = Fixture::new("verdict");
 
+#[eval_case(uses_model)]
+#[ignore]
+fn bypasses_the_endpoint(attempt: &Attempt) -> Score {
+    JUDGE.score("good", "a question", attempt)
+}
+
+#[eval_case(timeout = "2s")]
+#[ignore]
+fn waits_for_its_judge(attempt: &Attempt) -> Score {
+    JUDGE.score("good", "hang", attempt)
+}
+
 #[eval_case]
 fn unjudged(attempt: &Attempt) -> Result<bool, Unknown> {
     let build = |setup: &Attempt| Ok::<_, Unknown>(TWIN.score("good", "a question", setup).is_pass());
@@ -89,6 +104,6 @@ fn unjudged(attempt: &Attempt) -> Result<bool, Unknown> {
 }
 
 fn main() -> std::process::ExitCode {
-    let suite = eval_harness::suite!(expected_cases = 3);
+    let suite = eval_harness::suite!(expected_cases = 5);
     if var("UNDECLARED").is_ok() { suite } else { suite.judge(&JUDGE) }.run()
 }
