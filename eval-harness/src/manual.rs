@@ -9,4 +9,4 @@ macro_rules! pages {
     )*};
 }
 
-pages!(baseline, cases, data, models, projects, reports, scorers);
+pages!(baseline, cases, data, judges, models, projects, reports, scorers);

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::{EASY, Judged, RECORD, SOURCE, TEST};
-use crate::kit::{Project, Ran};
+use super::{EASY, Judged, RECORD, TEST};
 
 const UNFIT: &[&str] = &["unfit_judge"];
 
@@ -140,17 +139,4 @@ fn in_a_function_a_judge_is_still_not_the_system() {
     let ran = Judged::green("judge-function").run(&["--live", "--ignored"]);
     ran.says("marked `uses_model`, and made no call").says("the scorer gave no verdict in 2s");
     assert_eq!(ran.exits(1).report()["attempts"]["unknown"], 2);
-}
-
-#[test]
-#[ignore = "needs cargo-nextest"]
-fn nextest_blocks_on_an_unfit_judge() {
-    let project = Project::new("judge-nextest", SOURCE);
-    project.write("held.csv", EASY).build().run(TEST).exits(0);
-    project.run(&["--live", "--accept"]).exits(0);
-    let nextest =
-        || Ran::of(project.command(env!("CARGO")).args(["nextest", "run", "--test", "evals"]));
-    nextest().exits(0);
-    project.edit("held.csv", "qa,good,pass", "qa,good,fail");
-    nextest().exits(100).says("unfit judge");
 }

@@ -2,6 +2,7 @@
 
 mod calibrating;
 mod gating;
+mod nextest;
 #[cfg(feature = "csv")]
 mod shared_data;
 
