@@ -155,7 +155,7 @@ fn coverage(screen: &mut Screen, coverage: &Coverage<'_>) {
     for (column, counts) in [(TAGS, &coverage.tags)].into_iter().chain(slices) {
         let mut counts: Vec<_> = counts.iter().collect();
         counts.sort_by_key(|(_, cases)| std::cmp::Reverse(**cases));
-        let items = counts.iter().map(|(value, cases)| format!("{} {cases}", short(value, 40)));
+        let items = counts.iter().map(|(value, cases)| format!("{} ({cases})", short(value, 40)));
         if !counts.is_empty() {
             screen.line(format_args!("  by {}: {}", axis(column), list(items, 2 * ITEMS)));
         }

@@ -44,12 +44,15 @@ fn main() -> std::process::ExitCode {
 }
 "#;
 
+fn built(name: &str, evals: &str) -> Project {
+    let project = Project::with_features(name, &["endpoint"], evals);
+    let ureq = "[dev-dependencies]\nureq = { version = \"3\", default-features = false }";
+    project.edit("Cargo.toml", "[dev-dependencies]", ureq).build();
+    project
+}
+
 fn project(name: &str) -> Project {
-    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        let project = Project::with_features("endpoint", &["endpoint"], EVALS);
-        let ureq = "[dev-dependencies]\nureq = { version = \"3\", default-features = false }";
-        project.edit("Cargo.toml", "[dev-dependencies]", ureq).build().binary()
-    });
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| built("endpoint", EVALS).binary());
     let project = Project::empty(name);
     project.install(&BINARY);
     project
@@ -100,4 +103,21 @@ fn a_provider_that_hangs_is_a_timeout_live_and_in_replay() {
         assert_eq!(ran.exits(0).report()["attempts"]["timeout"], 5);
     }
     assert_eq!(provider.requests().len(), 5);
+}
+
+#[test]
+fn an_audit_lets_no_call_of_a_scorer_out() {
+    let (set, provider) = (
+        r#"eval_harness::golden_set! {
+            name: judged,
+            rows: [{ input: "Greet me", criterion: "It is polite" }],
+            system: |_| "Hello",
+            scorer: |_, _, attempt| greets(attempt).unwrap_or(true),
+        }"#,
+        Provider::counting(),
+    );
+    let project = built("endpoint-audit", &(EVALS.replace("cases = 1", "cases = 2") + set));
+    let ran = Ran::of(&mut evals(&project, &provider, &["--audit"]));
+    ran.exits(0).says("not probed: the scorer calls a model (1 case)");
+    assert!(provider.requests().is_empty());
 }

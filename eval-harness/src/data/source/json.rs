@@ -38,8 +38,21 @@ pub(super) fn read_document(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> R
     if !rest.trim_start().is_empty() && first.starts_with('{') && is_json(first) {
         return read_lines(text, wanted, sink);
     }
-    let values = values(text).map_err(|error| (error.line() as u32, syntax(&error)))?;
+    let values = values(text).map_err(|error| fault_in(text, &error))?;
     read_values(text, &values, wanted, sink)
+}
+
+/// Where it only skips values, serde_json does not tell a trailing comma from a missing value.
+fn fault_in(text: &str, error: &serde_json::Error) -> Fault {
+    let above = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let read = text.get(..above.map(str::len).sum::<usize>() + error.column());
+    let before_bracket = read.and_then(|read| read.strip_suffix([']', '}']));
+    let cause = match before_bracket.filter(|it| error.is_syntax() && it.trim_end().ends_with(','))
+    {
+        Some(_) => "invalid JSON: trailing comma before this line's closing bracket".to_owned(),
+        None => syntax(error),
+    };
+    (error.line() as u32, cause)
 }
 
 fn is_padding(c: char) -> bool {
@@ -150,9 +163,7 @@ fn node(raw: &str, depth: usize) -> Result<Node<'_>, String> {
 }
 
 fn syntax(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    format!("invalid JSON at column {}: {cause}", error.column())
+    format!("invalid JSON at column {}: {}", error.column(), crate::files::json_cause(error))
 }
 
 /// An object's keys, repeats included, with the text of their values.

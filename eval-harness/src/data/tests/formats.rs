@@ -136,6 +136,7 @@ fn damaged_or_ambiguous_files_are_refused_with_line_and_cause() {
         ("s.yaml", "- expected: a\n  input: {{name}}\n", "s.yaml:2: a key is not text"),
         ("s.yaml", "- input: a\n expected: b\n", "s.yaml:2: invalid YAML"),
         ("s.yaml", "- &a [*a]", "s.yaml:1: "),
+        ("s.json", "[\n{\"input\": \"q\"},\n]", "s.json:3: invalid JSON: trailing comma"),
         ("s.yaml", &"- ".repeat(200), "limit of 100 levels"),
     ] {
         assert_has(&refusal::<Row>(file, text), cause);
