@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::kit::{BASELINE, Puppet, names};
+use crate::kit::{BASELINE, Project, Puppet, names};
 
 #[track_caller]
 fn assert_range(range: &Value, low: f64, high: f64) {
@@ -158,4 +158,32 @@ fn raising_the_attempts_cannot_hide_a_loss() {
     puppet.accept().set(json!({"attempts": 5})).run(&[]).exits(0);
     puppet.script("a=F").run(&[]).blocks(&["regression"]);
     puppet.script("a=PF").run(&["--accept"]).blocks(&["edited", "not_accepted"]);
+}
+
+#[test]
+fn rows_that_come_in_groups_widen_the_interval() {
+    let source = r#"
+        use eval_harness::prelude::*;
+
+        golden_set! { name: turns, file: "turns.csv", group_by: "chat", system: |row| row.input.clone() }
+
+        fn main() -> std::process::ExitCode {
+            eval_harness::suite!(expected_cases = 40).run()
+        }"#;
+    let project = Project::new("grouped", source);
+    let interval = |chats: usize| {
+        let turn =
+            |n: usize| format!("{n},{},{},yes\n", n % chats, if n % 2 == 0 { "yes" } else { "no" });
+        project.write(
+            "turns.csv",
+            "id,chat,input,expected\n".to_owned() + &(0..40).map(turn).collect::<String>(),
+        );
+        let report = project.run(&[]).exits(1).report();
+        ["low", "high"]
+            .map(|end| format!("{:.4}", report["now"]["interval"][end].as_f64().unwrap()))
+    };
+    project.build();
+    // Wilson's intervals on 20 of 40, and on 2 of 4.
+    assert_eq!(interval(40), ["0.3520", "0.6480"]);
+    assert_eq!(interval(4), ["0.1500", "0.8500"]);
 }
