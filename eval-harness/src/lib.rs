@@ -9,10 +9,11 @@ mod stats;
 mod text;
 
 // What users' code touches.
+mod score;
+
 mod attempt;
 mod calls;
 
-mod score;
 pub mod scorers;
 
 mod data;

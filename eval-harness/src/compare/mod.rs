@@ -55,11 +55,12 @@ impl Comparison {
         self.counts.unresolved() > 0 || matches!(self.finding, Some(Finding::Open))
     }
 
-    /// Whether its verdict could be set against its entry's.
+    /// Whether its rate can be set against its entry's. The edits that show only along with a pass
+    /// do not count here, or the losses beside them would be all that is left.
     pub(crate) fn is_paired(&self) -> bool {
         self.counts.declared > 0
             && !self.is_unresolved()
-            && self.edit.is_none()
+            && !matches!(self.edit, Some(Edit::Input | Edit::Grading | Edit::NoLongerIgnored))
             && !self.has(Change::Added)
     }
 

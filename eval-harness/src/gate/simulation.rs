@@ -1,6 +1,6 @@
 //! How often the gate is right, by seeded simulation through the code that judges real runs.
 //!
-//! `cargo test -p eval-harness --release --lib noise_table -- --ignored --no-capture` prints the
+//! `cargo test -p eval-harness --lib noise_table -- --ignored --no-capture` prints the
 //! table in `docs/noise.md`.
 
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::outcome::Outcome;
 use crate::plan::{Plan, Selection};
 use crate::policy::Policy;
 use crate::record::{Ended, Ending, Results};
-use crate::registry::{Body, Options, Registration};
+use crate::registry::{Body, NO_OPTIONS, Registration};
 use crate::score::Score;
 
 static CASE: Registration = Registration {
@@ -29,15 +29,7 @@ static CASE: Registration = Registration {
     line: 0,
     code: 0,
     is_async: false,
-    options: &Options {
-        tags: &[],
-        critical: false,
-        source: None,
-        attempts: None,
-        timeout: None,
-        ignore: None,
-        uses_model: false,
-    },
+    options: NO_OPTIONS,
     body: Body::Function(&((|| Score::unknown("the simulation draws its outcomes")) as fn() -> _)),
 };
 
@@ -145,7 +137,7 @@ fn fifty_cases_at_five_attempts_are_judged_well_and_cheaply() {
 }
 
 #[test]
-#[ignore = "takes a minute unoptimised"]
+#[ignore = "takes minutes"]
 fn noise_table() {
     for (cases, attempts) in [(50, 5), (50, 3), (50, 10), (500, 5), (500, 3)] {
         let rates = World::new(cases, attempts).simulate(4000);

@@ -41,7 +41,7 @@ impl Summary<'_> {
         )];
         if matches!(self.accepted, Some(Accepted::Written(_))) {
             lines.push("These results are now the baseline.".to_owned());
-        } else if let Some(difference) = self.difference() {
+        } else if let Some(difference) = gate.figures.difference {
             let is_real = difference.p_value <= self.policy.false_alarm_rate;
             let (points, p) = (difference.mean.abs() * 100.0, wording::p_value(difference.p_value));
             let way = if difference.mean > 0.0 { "higher" } else { "lower" };

@@ -81,8 +81,11 @@ impl Summary<'_> {
     pub(super) fn results(&self) -> Vec<Fact> {
         let (figures, names) = (&self.gate.figures, &self.names);
         let mut facts = Vec::new();
-        if let Some(difference) =
-            self.difference().filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
+        if let Some(difference) = self
+            .gate
+            .figures
+            .difference
+            .filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
         {
             facts.push(("change", wording::difference(&difference)));
         }

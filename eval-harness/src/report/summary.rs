@@ -15,7 +15,6 @@ use crate::gate::{Gate, Reason, Refusal, Run, reasons_of};
 use crate::outcome::Outcome;
 use crate::policy::Policy;
 use crate::record::{Ending, Lines};
-use crate::stats::Difference;
 use crate::text::count;
 
 /// A suspected drop smaller than this is not worth a reader's time.
@@ -145,12 +144,6 @@ impl<'a> Summary<'a> {
     /// The cases that gained a pass along with a change to their function or scorer.
     pub(super) fn doubtful_gains(&self) -> usize {
         self.notable.iter().filter(|comparison| comparison.edit == Some(Edit::Code)).count()
-    }
-
-    /// Doubtful gains are left unpaired and the losses beside them are not, so that what remains
-    /// would read as a fall even where the rate rose.
-    pub(super) fn difference(&self) -> Option<Difference> {
-        self.gate.figures.difference.filter(|_| self.doubtful_gains() == 0)
     }
 
     pub(crate) fn next(&self) -> Vec<Step> {

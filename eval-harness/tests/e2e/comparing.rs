@@ -168,6 +168,7 @@ fn code_can_be_reformatted_and_moved_but_not_bent_into_a_win() {
         (&report["edited"], &report["wins"]),
         (&json!(["billing::doubles_five"]), &json!([]))
     );
+    assert_eq!(report["difference"]["mean"], 0.25);
     assert_eq!(report["code_changed"], json!(["billing::doubles_five", "billing::doubles_two"]));
     project.run(&["--accept"]).exits(0);
 
