@@ -98,7 +98,7 @@ pub(crate) struct LibtestFlags {
     /// List the cases
     #[arg(long)]
     pub(crate) list: bool,
-    /// Print logs and panics as they happen
+    /// Print logs, and backtraces under RUST_BACKTRACE, as they happen
     #[arg(long, alias = "nocapture", env = "RUST_TEST_NOCAPTURE")]
     pub(crate) no_capture: bool,
     /// Show the logs of unchanged cases too
@@ -173,7 +173,9 @@ impl Flags {
         }
         flags.reason.take_if(|reason| reason.trim().is_empty());
 
-        for (flag, is_on) in [("accept", flags.accept), ("calibrate", flags.calibrate)] {
+        for (flag, is_on) in
+            [("accept", flags.accept), ("audit", flags.audit), ("calibrate", flags.calibrate)]
+        {
             if is_on && matches.value_source(flag) == Some(ValueSource::EnvVariable) && is_ci() {
                 let cause = format!("EVAL_{} is set, and so is CI", flag.to_uppercase());
                 let help =
@@ -187,6 +189,11 @@ impl Flags {
         }
         if flags.rescore && flags.from.is_empty() {
             return Err(Error::new("--rescore needs a stored run").help("add `--from last`"));
+        }
+        if flags.fresh && !flags.from.is_empty() && !(flags.accept || flags.rescore || flags.resume)
+        {
+            return Err(Error::new("--fresh makes every call anew, and --from makes none")
+                .help("drop one of them"));
         }
         if flags.resume && flags.from.len() > 1 {
             return Err(Error::new("--resume takes one run").help("resume each, then merge them"));

@@ -9,4 +9,4 @@ macro_rules! pages {
     )*};
 }
 
-pages!(baseline, cases, data, judges, models, projects, reports, scorers);
+pages!(audit, baseline, cases, data, judges, models, projects, reports, scorers);

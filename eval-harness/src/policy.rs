@@ -32,6 +32,14 @@ pub(crate) enum Rule {
     MaxMetric(String),
 }
 
+/// Something that attempts may report, and a budget may rest on.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Figure {
+    Usage,
+    Metric(String),
+}
+
 impl Rule {
     fn name(&self) -> String {
         match self {
@@ -84,6 +92,16 @@ impl Policy {
             errors.push(wrong("false_alarm_rate", self.false_alarm_rate, "above 0, up to 0.5"));
         }
         Error::all(errors)
+    }
+
+    /// The figures that its budgets rest on.
+    pub(crate) fn figures(&self) -> BTreeSet<Figure> {
+        let figure = |rule: &Rule| match rule {
+            Rule::MaxMeanCost => Some(Figure::Usage),
+            Rule::MinMetric(name) | Rule::MaxMetric(name) => Some(Figure::Metric(name.clone())),
+            _ => None,
+        };
+        self.limits.keys().filter_map(figure).collect()
     }
 
     pub(crate) fn settings(&self) -> Settings {

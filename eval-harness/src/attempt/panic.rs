@@ -1,6 +1,8 @@
 //! Turning a panic in users' code into one tidy message.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::{Cell, RefCell};
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
 thread_local! {
@@ -8,15 +10,18 @@ thread_local! {
     static PLACE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-/// Silences the panics that [`catch_panic`] reports, unless `echo` asks for Rust's own message too.
+/// Silences the panics that [`catch_panic`] reports. With `echo` their backtraces are printed, if
+/// `RUST_BACKTRACE` asks; their messages never are, since only the report's copy is free of keys.
 pub(crate) fn keep_panics_tidy(echo: bool) {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if CATCHING.get() {
-            PLACE.set(info.location().map(|at| format!("{}:{}", at.file(), at.line())));
+        if !CATCHING.get() {
+            return usual(info);
         }
-        if echo || !CATCHING.get() {
-            usual(info);
+        PLACE.set(info.location().map(|at| format!("{}:{}", at.file(), at.line())));
+        let backtrace = echo.then(Backtrace::capture);
+        if let Some(backtrace) = backtrace.filter(|it| it.status() == BacktraceStatus::Captured) {
+            let _ = writeln!(io::stderr(), "a case panicked:\n{backtrace}");
         }
     }));
 }

@@ -13,7 +13,7 @@ pub(crate) use file::{Conflicts, FILE_NAME};
 pub(crate) use outputs::Outputs;
 
 use crate::fingerprint::Fingerprint;
-use crate::policy::Settings;
+use crate::policy::{Figure, Settings};
 use crate::stats::Tally;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -53,6 +53,9 @@ pub(crate) struct Entry {
     /// For each attempt, the recorded replies that it rested on, if any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) replies: Vec<Option<AcceptedReplies>>,
+    /// The budgeted figures that every attempt reported, so that a budget cannot lose its data.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) figures: Vec<Figure>,
     /// Every reason that was given for this case, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) reasons: Vec<String>,

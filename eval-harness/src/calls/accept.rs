@@ -21,6 +21,8 @@ use crate::{files, text};
 #[derive(Debug, Default)]
 pub(crate) struct InUse {
     keys: BTreeMap<OsString, (String, BTreeSet<Fingerprint>)>,
+    /// The reply that each of a case's own calls got, by the case and the call's key.
+    replies: BTreeMap<(String, Fingerprint), Fingerprint>,
     whole: BTreeSet<OsString>,
 }
 
@@ -28,7 +30,10 @@ impl InUse {
     pub(crate) fn add(&mut self, case: &str, call: &Call) {
         let (owner, keys) = match &call.origin {
             Origin::Fixture { name, keys } => (fixture::case_name(name), &keys[..]),
-            _ => (case.to_owned(), std::slice::from_ref(&call.key)),
+            _ => {
+                self.replies.insert((case.to_owned(), call.key), call.reply);
+                (case.to_owned(), std::slice::from_ref(&call.key))
+            }
         };
         let folder = self.keys.entry(text::file_stem(&owner).into());
         folder.or_insert((owner, BTreeSet::new())).1.extend(keys);
@@ -39,13 +44,19 @@ impl InUse {
         self.whole.insert(text::file_stem(case).into());
     }
 
-    /// A case that rests on a recording which none of `stores` has.
+    /// A case that rests on a recording which none of `stores` has, or the first has replaced.
     pub(crate) fn first_lacking(&self, stores: &[Store]) -> Result<Option<&str>> {
         for (case, keys) in self.keys.values() {
             let mut lacking = keys.clone();
             for store in stores {
                 for entry in entries(&store.case_folder(case))? {
-                    lacking.remove(&entry.key);
+                    if lacking.remove(&entry.key)
+                        && let Some(&reply) = self.replies.get(&(case.clone(), entry.key))
+                        && Recording::read(&entry.path)?
+                            .is_none_or(|now| now.reply.fingerprint() != reply)
+                    {
+                        return Ok(Some(case));
+                    }
                 }
             }
             if !lacking.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::value::RawValue;
 
-use super::locked;
+use super::{locked, secrets};
 use crate::attempt::{Attempt, Stage, Traced};
 use crate::outcome::Outcome;
 use crate::score::Score;
@@ -54,7 +54,7 @@ impl Attempt {
         }
         #[cfg(feature = "endpoint")]
         super::endpoint::close(self, traced.overruled.is_some());
-        if !self.has_called() {
+        if !self.has_called() && !secrets::any_in_environment() {
             return;
         }
         self.scrub(&mut traced.log);

@@ -18,6 +18,10 @@ static FROM_ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
         .collect()
 });
 
+pub(super) fn any_in_environment() -> bool {
+    !FROM_ENVIRONMENT.is_empty()
+}
+
 /// The credentials that one attempt has shown, longest first.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Secrets(Vec<String>);

@@ -12,7 +12,7 @@ pub(crate) enum Change {
     Removed,
     /// It ran in the baseline, and is ignored now.
     Ignored,
-    /// It is no longer critical, or has fewer attempts.
+    /// It is no longer critical, has fewer attempts, or has stopped reporting a budgeted figure.
     Loosened,
     Edited,
     Win,

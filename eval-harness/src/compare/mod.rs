@@ -14,6 +14,7 @@ use crate::baseline::{Baseline, Entry, Status};
 use crate::execute::Guide;
 use crate::outcome::Outcome;
 use crate::plan::{Case, Plan};
+use crate::policy::Figure;
 use crate::record::{Counts, Ended, Results};
 use crate::stats::Tally;
 
@@ -125,10 +126,16 @@ impl Comparer {
             return comparison;
         }
 
-        if entry.critical && !case.is_critical() || case.attempts() < entry.attempts {
+        if entry.critical && !case.is_critical()
+            || case.attempts() < entry.attempts
+            || !entry.figures.is_empty() && unreported(entry, results).next().is_some()
+        {
             comparison.changes.push(Change::Loosened);
             comparison.needs_reason = true;
         }
+        // More attempts replace the reference counts, which must not slide down unremarked.
+        comparison.needs_reason |=
+            case.attempts() > entry.attempts && counts.best().rate() < entry.tally().rate();
         comparison.code_changed = entry.code != case.code()
             || entry
                 .judges
@@ -197,6 +204,16 @@ impl Comparer {
             finding == Finding::Gain || gained && finding != Finding::Open,
         )
     }
+}
+
+/// The budgeted figures that the case reported for its entry, and now passes without.
+pub(crate) fn unreported<'a>(
+    entry: &'a Entry,
+    results: &Results,
+) -> impl Iterator<Item = &'a Figure> {
+    let has_passed = results.iter().any(|(_, ended)| ended.outcome.is_pass());
+    let is_reported = |figure| results.iter().any(|(_, ended)| ended.reports(figure));
+    entry.figures.iter().filter(move |figure| has_passed && !is_reported(figure))
 }
 
 fn edit(case: &Case, entry: &Entry, results: &Results, counts: &Counts) -> Option<Edit> {

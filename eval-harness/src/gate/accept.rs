@@ -1,6 +1,6 @@
 //! Making a run's results the baseline. Nothing else writes the baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::baseline::{self, AcceptedReplies, Baseline, Entry, Outputs, Status, a
 use crate::compare::{Change, Comparison, Finding};
 use crate::error::Result;
 use crate::files::{self, Draft};
-use crate::policy::Policy;
+use crate::policy::{Figure, Policy};
 use crate::record::Lines;
 
 /// Two branches that add neighbouring lines then merge with both, and a line that both changed
@@ -55,7 +55,14 @@ impl<'a> Acceptance<'a> {
     }
 
     /// Writes the new baseline and outputs into `folder`. The caller holds its lock.
-    pub(crate) fn write(&self, policy: &Policy, lines: &Lines, folder: &Path) -> Result<Baseline> {
+    /// `alongside` runs once nothing but putting them in place is left to do.
+    pub(crate) fn write<T>(
+        &self,
+        policy: &Policy,
+        lines: &Lines,
+        folder: &Path,
+        alongside: impl FnOnce() -> Result<T>,
+    ) -> Result<(Baseline, T)> {
         let baseline = self.baseline(policy);
         let outputs = self.outputs(&baseline, lines, Outputs::read(folder)?)?;
         let (baseline_path, outputs_path) =
@@ -66,12 +73,13 @@ impl<'a> Acceptance<'a> {
             Draft::write(&outputs_path, |out| outputs.write(out))?,
             Draft::write(&baseline_path, |out| baseline.write(out))?,
         ];
+        let done = alongside()?;
         let attributes = folder.join(".gitattributes");
         if !self.run.comparer.has_baseline && !attributes.exists() {
             files::replace(&attributes, |out| out.write_all(GIT_ATTRIBUTES.as_bytes()))?;
         }
         drafts.into_iter().try_for_each(Draft::publish)?;
-        Ok(baseline)
+        Ok((baseline, done))
     }
 
     pub(super) fn baseline(&self, policy: &Policy) -> Baseline {
@@ -88,9 +96,10 @@ impl<'a> Acceptance<'a> {
                 );
             }
         }
+        let figures = policy.figures();
         for comparison in &run.comparisons {
             let name = &run.case(comparison).name;
-            let mut entry = self.entry(comparison);
+            let mut entry = self.entry(comparison, &figures);
             if let Some((old_name, _)) =
                 run.comparer.entry(comparison.case).filter(|(old, _)| old != name)
             {
@@ -113,7 +122,7 @@ impl<'a> Acceptance<'a> {
         Baseline { policy: accepted, entries: entries.into_iter().collect() }
     }
 
-    fn entry(&self, comparison: &Comparison) -> Entry {
+    fn entry(&self, comparison: &Comparison, figures: &BTreeSet<Figure>) -> Entry {
         let (case, old) = (self.run.case(comparison), self.run.entry(comparison));
         let mut entry = Entry {
             critical: case.is_critical(),
@@ -131,6 +140,13 @@ impl<'a> Acceptance<'a> {
         if case.ignored().is_some() {
             return Entry { status: Status::Ignored, ..entry };
         }
+
+        let is_always_reported = |figure: &&Figure| {
+            comparison.results.iter().all(|(_, ended)| ended.reports(figure))
+                || old.is_some_and(|old| old.figures.contains(figure))
+                    && !comparison.has(Change::Loosened)
+        };
+        entry.figures = figures.iter().filter(is_always_reported).cloned().collect();
 
         let kept = old.filter(|old| self.keeps_counts(old, comparison));
         let reference = kept.map_or(now, Entry::tally);

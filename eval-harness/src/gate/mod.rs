@@ -137,6 +137,9 @@ impl Gate {
     }
 
     fn judge_suite(&mut self, run: &Run, policy: &Policy) {
+        if self.figures.attempts.declared == 0 {
+            self.block(Reason::AllIgnored);
+        }
         for check in rules::check(policy, &self.figures) {
             if !check.holds {
                 self.count(check.reason());

@@ -31,6 +31,7 @@ pub(crate) enum Reason {
     Added,
     NoSource,
     IgnoredCaseFailed,
+    AllIgnored,
     Floor,
     Budget,
     /// `--accept` was given, and refused.
@@ -47,7 +48,10 @@ impl Reason {
     pub(crate) fn is_settled_by_accepting(self) -> bool {
         use Reason::*;
         !self.forbids_accepting()
-            && !matches!(self, CriticalFailure | IgnoredCaseFailed | Floor | Budget | NotAccepted)
+            && !matches!(
+                self,
+                CriticalFailure | IgnoredCaseFailed | AllIgnored | Floor | Budget | NotAccepted
+            )
     }
 
     /// Whether a case that runs shows this on its own test line.
@@ -109,6 +113,7 @@ impl Display for Reason {
             Self::Added => "added",
             Self::NoSource => "added without a source",
             Self::IgnoredCaseFailed => "ignored case failed",
+            Self::AllIgnored => "every case is ignored",
             Self::Floor => "below a floor",
             Self::Budget => "outside a budget",
             Self::NotAccepted => "not accepted",

@@ -49,11 +49,19 @@ pub(crate) struct Scope {
 impl Selection {
     pub(crate) fn apply(self, plan: &Plan) -> Result<Scope> {
         self.check_tags(plan)?;
-        let cases: Vec<_> = if self == Self::default() {
+        let mut cases: Vec<_> = if self == Self::default() {
             (0..plan.cases.len()).collect()
         } else {
             (0..plan.cases.len()).filter(|&index| self.selects(index, &plan.cases[index])).collect()
         };
+        // Leaving out only cases that would not run anyway makes no run partial.
+        if self.ignored == IgnoredCases::Left && cases.len() < plan.cases.len() {
+            let runs = |case: &&Case| case.ignored().is_none();
+            let running = cases.iter().map(|&index| &plan.cases[index]).filter(runs).count();
+            if running > 0 && running == plan.cases.iter().filter(runs).count() {
+                cases = (0..plan.cases.len()).collect();
+            }
+        }
         let is_whole = plan.is_whole && cases.len() == plan.cases.len();
         Ok(Scope { selection: self, cases, is_whole })
     }
@@ -114,6 +122,11 @@ impl Scope {
     /// Whether a selected case is run, and not just listed as ignored.
     pub(crate) fn runs(&self, case: &Case) -> bool {
         self.selection.ignored != IgnoredCases::Left || case.ignored().is_none()
+    }
+
+    /// Whether a selected case has a test line. An ignored one may be here only for the gate's sake.
+    pub(crate) fn shows(&self, case: &Case) -> bool {
+        case.ignored().is_none() || self.selection.matches_name(&case.name)
     }
 
     /// Whether the run answers for the policy.

@@ -52,16 +52,15 @@ impl Build {
 }
 
 impl Checkout {
-    /// `None` outside a git repository, or before its first commit.
+    /// `None` unless git tracks the package in `folder`, and has a commit.
     pub(crate) fn of(folder: &Path) -> Option<Self> {
-        let status = Command::new("git")
-            .args(["--no-optional-locks", "status", "--porcelain=v2", "--branch"])
-            .args(["--untracked-files=all", "--no-ahead-behind"])
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .output()
-            .ok()
-            .filter(|output| output.status.success())?;
+        let git = |arguments: &str| {
+            let mut git = Command::new("git");
+            git.arg("--no-optional-locks").args(arguments.split(' ')).current_dir(folder);
+            git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())
+        };
+        git("ls-files --error-unmatch Cargo.toml")?;
+        let status = git("status --porcelain=v2 --branch --untracked-files=all --no-ahead-behind")?;
         let status = String::from_utf8_lossy(&status.stdout);
         let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid "))?;
         // Other untracked files, such as downloaded shards, are no part of a build.

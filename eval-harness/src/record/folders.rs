@@ -68,8 +68,12 @@ impl Runs {
             .flatten()
             .flatten()
             .filter_map(|entry| {
-                let record = entry.path().join(super::FILE_NAME);
-                Some((record.metadata().ok()?.modified().ok()?, entry.path()))
+                // A run that the pin blocked has reports, and no record.
+                let made = |file| entry.path().join(file).metadata().ok();
+                Some((
+                    made(super::FILE_NAME).or_else(|| made(LOCK))?.modified().ok()?,
+                    entry.path(),
+                ))
             })
             .collect();
         runs.sort();

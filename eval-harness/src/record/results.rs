@@ -9,6 +9,7 @@ use super::AttemptLine;
 use crate::attempt::{JudgeUse, Usage};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
+use crate::policy::Figure;
 use crate::stats::Tally;
 
 /// Where a line is in its run record.
@@ -86,6 +87,13 @@ impl Ended {
             span: Span { start: 0, length: 0 },
             extras: None,
         }
+    }
+
+    pub(crate) fn reports(&self, figure: &Figure) -> bool {
+        self.extras.as_ref().is_some_and(|extras| match figure {
+            Figure::Usage => extras.usage.is_some(),
+            Figure::Metric(name) => extras.metrics.contains_key(name),
+        })
     }
 
     pub(crate) fn replies(&self) -> Option<Fingerprint> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::attempt::Usage;
-use crate::compare::{Change, Comparer, Comparison, Finding};
+use crate::compare::{Change, Comparer, Comparison, Finding, unreported};
 use crate::gate::{Bound, Check, Rate, Reason, Unit, reasons_of};
 use crate::outcome::Outcome;
-use crate::policy::Policy;
+use crate::policy::{Figure, Policy};
 use crate::record::Counts;
 use crate::stats::{Difference, Range, Tally};
 use crate::text::count;
@@ -62,6 +62,12 @@ pub(super) fn remarks(comparer: &Comparer, comparison: &Comparison) -> Vec<Strin
         if entry.critical && !case.is_critical() {
             remarks.push("it is no longer critical".to_owned());
         }
+        remarks.extend(unreported(entry, &comparison.results).map(|figure| match figure {
+            Figure::Usage => "it no longer reports usage, which a budget rests on".to_owned(),
+            Figure::Metric(name) => {
+                format!("it no longer reports `{name}`, which a budget rests on")
+            }
+        }));
         if case.attempts() < entry.attempts {
             remarks.push(format!(
                 "it had {} attempts, and has {}",

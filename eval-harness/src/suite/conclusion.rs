@@ -94,8 +94,8 @@ impl Session {
             }
             Ok(acceptance) => {
                 let lines = Lines::new(record.folder.as_ref().map_or(&folder, |run| &run.path));
-                let adopted = self.adopt_recordings(&run, record, &lines)?;
-                let baseline = acceptance.write(policy, &lines, &folder)?;
+                let adopt = || self.adopt_recordings(&run, record, &lines);
+                let (baseline, adopted) = acceptance.write(policy, &lines, &folder, adopt)?;
                 self.prune_recordings(&run, adopted)?;
                 gate.reasons.retain(|&reason, _| {
                     reason.is_settled_by_accepting() && reason != Reason::NoBaseline

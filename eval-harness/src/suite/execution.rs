@@ -52,9 +52,7 @@ impl Execution {
     ) -> Result<Self> {
         let (flags, plan) = (&session.flags, &comparer.plan);
         let mut shown = scope.cases.clone();
-        if scope.selection.names_gate() {
-            shown.retain(|&case| scope.selection.matches_name(&plan.cases[case].name));
-        }
+        shown.retain(|&case| scope.shows(&plan.cases[case]));
         let progress =
             (!flags.libtest.no_capture).then(|| Progress::start(scope.cases.len())).flatten();
         let mut collector = Collector {
@@ -145,7 +143,7 @@ impl Execution {
             verdicts.into_iter().filter_map(changed).collect()
         });
         let run = Run {
-            comparisons: compared.into_iter().filter_map(std::convert::identity).collect(),
+            comparisons: compared.into_iter().flatten().collect(),
             comparer,
             scope,
             expected_cases: session.expected_cases(),
@@ -201,7 +199,7 @@ pub(super) fn test_line(
     policy: &Policy,
 ) -> Option<TestLine> {
     let case = &comparer.plan.cases[comparison.case];
-    if scope.selection.names_gate() && !scope.selection.matches_name(&case.name) {
+    if !scope.shows(case) {
         return None;
     }
     let headline = || one_line(&headline(comparer, comparison, policy)).into_owned();

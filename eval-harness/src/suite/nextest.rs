@@ -41,7 +41,8 @@ pub(super) fn run(session: &Session, run_id: &str) -> Result<Decision> {
         return Err(Error::new("--from, --resume and --audit are about a whole run, and nextest runs one case at a time")
             .help("use `cargo test` for them"));
     }
-    let selection = flags.selection();
+    // The listing has applied the shard, by positions that one case alone does not have.
+    let selection = Selection { shard: None, ..flags.selection() };
     let name = selection.filters[0].clone();
     let path = flags
         .out
@@ -72,6 +73,12 @@ pub(super) fn run(session: &Session, run_id: &str) -> Result<Decision> {
         .iter()
         .map(|&case| &comparer.plan.cases[case])
         .find(|case| *case.name == name && scope.runs(case));
+    if own.is_none() && name != GATE {
+        return Err(Error::new(format_args!(
+            "nextest listed `{name}`, and it is not there to run"
+        ))
+        .help("the data changed during the run: run again"));
+    }
     let counts_toward_whole = own.is_some_and(|case| case.ignored().is_none());
     let (results, work) = if own.is_some() && mark(&path, BEGUN, &name)? {
         (Vec::new(), Work::Run(Arc::new(Writer::open(&path)?)))

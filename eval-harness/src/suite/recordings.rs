@@ -132,7 +132,7 @@ impl Session {
         }
         if let Some(case) = in_use.first_lacking(&stores)? {
             return Err(Error::new(format_args!(
-                "cannot accept this run: a recording that `{case}` rests on is no longer there"
+                "cannot accept this run: a recording that `{case}` rests on is no longer there, or was replaced"
             ))
             .help("if the run was made elsewhere with --live, bring its recordings here too")
             .help("otherwise run again with --live"));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::session::Session;
 use crate::error::{Error, Result};
+use crate::fingerprint::Fingerprint;
 use crate::flags::Replies;
 use crate::plan::{Plan, Scope, Selection};
 use crate::policy::milliseconds;
@@ -174,7 +175,7 @@ impl Session {
         if selection == Selection::default() && flags.from == [Path::new(LAST)] {
             selection = Selection { shard: None, ..runs[0].header.selection.clone() };
         }
-        let header = Header {
+        let mut header = Header {
             selection: selection.clone(),
             cases: plan.version(),
             nextest: None,
@@ -198,49 +199,55 @@ impl Session {
 
         let folder = if in_place { RunFolder::take(&runs[0].folder)? } else { self.new_folder()? };
         report::clear(&folder.path);
-        if !in_place {
-            self.carry_recordings(&runs, &folder.path)?;
-        }
-        let writer = if in_place { None } else { Some(Writer::create(&folder.path, &header)?) };
+
+        // All is checked before anything is copied, so that a refused merge leaves no record.
         let strictness =
             if flags.rescore { Strictness::InputOnly } else { Strictness::InputAndGrading };
-        let mut results = vec![Results::default(); plan.cases.len()];
+        let read = |runs: &mut [Stored], copy_to| {
+            let mut results = vec![Results::default(); plan.cases.len()];
+            runs.iter_mut()
+                .try_for_each(|run| run.read(plan, strictness, &mut results, copy_to))
+                .map(|()| results)
+        };
+        let mut results = read(&mut runs, None)?;
+        let provenance = self.provenance(&runs)?;
+        let mut checkout = provenance.checkout.clone();
+        if flags.rescore && provenance.is_stale {
+            // One build's outputs with another's verdicts are the work of neither.
+            (header.binary, checkout) = (Fingerprint::default(), None);
+        }
+
+        let mut work = Work::None;
+        if !in_place {
+            self.carry_recordings(&runs, &folder.path)?;
+            let writer = Writer::create(&folder.path, &header)?;
+            checkout.map_or(Ok(()), |checkout| writer.event(&Event::Checkout(checkout)))?;
+            if flags.rescore {
+                work = Work::Rescore(Arc::new(writer), Lines::new(&runs[0].folder));
+            } else {
+                results = read(&mut runs, Some(&writer))?;
+                writer.event(&Event::End(provenance.ending.clone()))?;
+            }
+        }
+        let record = Record { folder: Some(folder), header, stored: Some(provenance) };
+        Ok(Source { record, scope: selection.apply(plan)?, results, work })
+    }
+
+    fn provenance(&self, runs: &[Stored]) -> Result<Provenance> {
         let mut is_stale = false;
-        let merging = runs.len() > 1;
-        for run in &mut runs {
-            run.read(plan, strictness, &mut results, writer.as_ref().filter(|_| !flags.rescore))?;
+        for run in runs {
             is_stale = self.is_stale(run)?;
-            if is_stale && merging {
+            if is_stale && runs.len() > 1 {
                 return Err(refusal(run, "another build made this run, so it cannot be merged")
                     .help(
                         "merge with the binary that made it, or at its commit with a clean tree",
                     ));
             }
         }
-
         let unfinished =
             runs.iter().map(|run| &run.ending).find(|ending| **ending != Ending::Finished);
-        let provenance = Provenance {
-            checkout: runs[0].checkout.clone(),
-            ending: unfinished.cloned().unwrap_or(Ending::Finished),
-            is_stale,
-        };
-        let work = match writer {
-            None => Work::None,
-            Some(writer) => {
-                if let Some(checkout) = &provenance.checkout {
-                    writer.event(&Event::Checkout(checkout.clone()))?;
-                }
-                if flags.rescore {
-                    Work::Rescore(Arc::new(writer), Lines::new(&runs[0].folder))
-                } else {
-                    writer.event(&Event::End(provenance.ending.clone()))?;
-                    Work::None
-                }
-            }
-        };
-        let record = Record { folder: Some(folder), header, stored: Some(provenance) };
-        Ok(Source { record, scope: selection.apply(plan)?, results, work })
+        let ending = unfinished.cloned().unwrap_or(Ending::Finished);
+        Ok(Provenance { checkout: runs[0].checkout.clone(), ending, is_stale })
     }
 
     fn open_stored(&self, run: &Path) -> Result<Stored> {

@@ -22,7 +22,8 @@ fn accepting_twice_writes_the_same_bytes_and_a_crlf_checkout_reads_the_same() {
 
 #[test]
 fn whatever_loses_a_pass_or_loosens_the_gate_needs_a_reason_which_is_stored() {
-    let changes: [(&str, fn(&Puppet) -> &Puppet); 8] = [
+    type Change = fn(&Puppet) -> &Puppet;
+    let changes: [(&str, Change); 8] = [
         ("regression", |puppet| puppet.script("a=F")),
         ("removed", |puppet| puppet.rows("z b").patch("b", &json!({"critical": true}))),
         ("ignored", |puppet| puppet.patch("a", &json!({"ignore": true}))),
@@ -109,6 +110,7 @@ fn in_ci_only_the_flag_accepts() {
         Ran::of(puppet.evals(flags).envs(variables.to_vec()))
     };
     with(&[], &[("CI", "true"), ("EVAL_ACCEPT", "1")]).exits(2).says("stray variable");
+    with(&[], &[("CI", "true"), ("EVAL_AUDIT", "1")]).exits(2).says("stray variable");
     with(&[], &[("EVAL_ACCEPT", "0"), ("EVAL_VARIANT", ""), ("EVAL_FROM", "")])
         .blocks(&["no_baseline", "added"]);
     with(&[], &[("EVAL_ACCEPT", "1")]).exits(0);

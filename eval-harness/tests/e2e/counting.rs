@@ -172,8 +172,9 @@ fn rows_that_come_in_groups_widen_the_interval() {
         }"#;
     let project = Project::new("grouped", source);
     let interval = |chats: usize| {
-        let turn =
-            |n: usize| format!("{n},{},{},yes\n", n % chats, if n % 2 == 0 { "yes" } else { "no" });
+        let turn = |n: usize| {
+            format!("{n},{},{},yes\n", n % chats, if n.is_multiple_of(2) { "yes" } else { "no" })
+        };
         project.write(
             "turns.csv",
             "id,chat,input,expected\n".to_owned() + &(0..40).map(turn).collect::<String>(),
@@ -186,4 +187,14 @@ fn rows_that_come_in_groups_widen_the_interval() {
     // Wilson's intervals on 20 of 40, and on 2 of 4.
     assert_eq!(interval(40), ["0.3520", "0.6480"]);
     assert_eq!(interval(4), ["0.1500", "0.8500"]);
+}
+
+#[test]
+fn a_lower_rate_over_more_attempts_is_accepted_only_with_a_reason() {
+    let puppet = Puppet::new("sliding", "a b");
+    puppet.set(json!({"attempts": 5})).accept().set(json!({"attempts": 6})).script("a=PPPF");
+    puppet.run(&[]).exits(0);
+    puppet.run(&["--accept", "set::a"]).says("needs --reason").blocks(&["not_accepted"]);
+    puppet.run(&["--accept", "--reason", "measured better"]).exits(0);
+    assert_eq!(puppet.entry("a")["reasons"], json!(["measured better"]));
 }

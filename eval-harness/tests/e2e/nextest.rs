@@ -34,6 +34,7 @@ fn it_never_passes_what_cargo_test_would_block() {
     puppet.script("c00=F c05=F").calls();
     run(&["--retries", "2"]).exits(FAILED).says("12 passed, 1 failed").says("regression: set::c05");
     assert_eq!(puppet.calls().iter().filter(|call| *call == "c05 0").count(), 1);
+    nextest(&puppet, &[], &[("EVAL_SHARD", "2/2")]).exits(FAILED).says("6 passed, 1 failed");
     puppet.script("c00=F c05=A");
     run(&["--retries", "1"]).exits(FAILED).says("no result for 3 attempts");
 

@@ -105,3 +105,28 @@ fn a_variant_has_its_own_baseline_and_can_be_compared_and_promoted() {
         .exits(2)
         .says("another version of the data");
 }
+
+#[test]
+fn a_budget_cannot_lose_part_of_its_data_unnoticed() {
+    let puppet = Puppet::new("lost-figure", "a b");
+    puppet.set(json!({"max_steps": 5, "steps": 4})).accept().set(json!({"silent": "b"}));
+    assert_eq!(
+        puppet.run(&[]).says("no longer reports `steps`").blocks(&["loosened"])["loosened"],
+        names("b")
+    );
+    puppet.run(&["--accept"]).exits(1);
+    puppet.run(&["--accept", "--reason", "b takes no steps"]).exits(0);
+}
+
+#[test]
+fn ignored_cases_neither_switch_off_a_floor_nor_pass_for_a_suite() {
+    let puppet = Puppet::new("only-ignored", "a b");
+    puppet
+        .patch("b", &json!({"ignore": true}))
+        .script("a=F")
+        .accept()
+        .set(json!({"min_pass_rate": 0.5}));
+    puppet.run(&["--skip", "::b"]).never_says("test set::b").blocks(&["floor"]);
+    puppet.set(json!({"min_pass_rate": null})).patch("a", &json!({"ignore": true}));
+    puppet.run(&["--accept"]).blocks(&["all_ignored"]);
+}

@@ -260,3 +260,23 @@ fn endpoint_names_its_feature_when_that_is_off() {
     let project = Project::new("recordings-feature-off", evals);
     project.cargo(&["test", "--test", "evals"]).exits(101).says(r#"features = ["endpoint"]"#);
 }
+
+#[test]
+fn a_run_is_accepted_only_with_its_own_replies_and_a_failed_accept_replaces_none() {
+    let project = accepted("recordings-replaced");
+    let before = committed(&project);
+    let outputs = project.read("tests/evals/outputs.jsonl");
+    project.edit("tests/evals/outputs.jsonl", "\"version\": 1", "\"version\": 2");
+    let accept = ["--accept", "--reason", "why"];
+    project
+        .write("model.txt", "no")
+        .run(&[&accept[..], &["--fresh", "--out", "first"]].concat())
+        .exits(2);
+    project.write("tests/evals/outputs.jsonl", outputs);
+    assert_eq!(committed(&project), before);
+
+    let accept_first = [&accept[..], &["--from", "first"]].concat();
+    project.run(&accept_first).exits(0);
+    project.write("model.txt", "yes").run(&["--fresh", "--accept"]).exits(0);
+    project.run(&accept_first).exits(2).says("was replaced");
+}

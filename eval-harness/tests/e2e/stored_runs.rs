@@ -93,14 +93,19 @@ fn another_builds_run_can_be_redrawn_but_cannot_pass_or_be_accepted_resumed_or_m
     puppet.run(&["--from", "last", "--rescore"]).blocks(&["stale"]);
     puppet.run(&["--from", "last", "--accept"]).blocks(&["stale", "not_accepted"]);
     puppet.run(&["--resume"]).exits(2).says("the build has changed");
-    puppet.run(&["--from", "target/1", "target/2"]).exits(2).says("cannot be merged");
+    puppet.run(&["--shard=1/2", "--out=target/1"]).exits(0);
+    puppet
+        .run(&["--from", "target/1", "target/2", "--out=merged"])
+        .exits(2)
+        .says("cannot be merged");
+    puppet.run(&["--resume", "--from", "merged"]).exits(2);
     assert_eq!(puppet.read(BASELINE), baseline);
 }
 
 #[test]
 fn the_same_commit_with_a_clean_tree_is_the_same_build() {
     let puppet = Puppet::new("same-commit", "a b");
-    puppet.accept().commit();
+    puppet.accept().write("Cargo.toml", "").commit();
     shards(&puppet, 2);
     let merge = || puppet.run(&["--from", "target/1", "target/2"]);
     puppet.rebuild().write("downloaded.zip", "");
@@ -164,4 +169,18 @@ fn old_runs_are_pruned_but_never_one_that_is_still_needed() {
     assert_eq!(kept(), 23);
     puppet.rebuild().run(&[]).exits(0);
     assert_eq!((kept(), paid.exists()), (21, true));
+}
+
+#[test]
+fn verdicts_from_another_builds_scorer_never_pass_for_the_first_build() {
+    let puppet = Puppet::new("borrowed-scorer", "a b");
+    puppet.accept().script("a=F").write("Cargo.toml", "").commit().run(&[]).blocks(&["regression"]);
+    puppet
+        .rebuild()
+        .set(json!({"lenient": true}))
+        .run(&["--from", "last", "--rescore"])
+        .blocks(&["stale"]);
+    puppet.git(&["checkout", "."]).exits(0);
+    puppet.run(&["--from", "last"]).blocks(&["stale"]);
+    puppet.run(&["--resume"]).exits(2);
 }

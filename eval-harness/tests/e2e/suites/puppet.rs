@@ -24,7 +24,7 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
     if let Some(usd) = SETTINGS["cost"].as_f64() {
         attempt.usage(Usage::tokens(10, 5).cost(usd));
     }
-    if let Some(steps) = SETTINGS["steps"].as_f64() {
+    if let Some(steps) = SETTINGS["steps"].as_f64().filter(|_| SETTINGS["silent"] != row.input) {
         attempt.metric("steps", steps);
     }
     if let Some(most) = SETTINGS["jitter_ms"].as_u64() {
@@ -38,6 +38,8 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
         b'n' => "not a number",
         b'?' => return Err(Unknown::new("the service is down")),
         b'!' => panic!("the system broke"),
+        b'K' => panic!("bad key {}", std::env::var("SOME_API_KEY").unwrap()),
+        b'k' => return Ok(std::env::var("SOME_API_KEY").unwrap()),
         b'S' => {
             std::thread::sleep(Duration::from_millis(520));
             "yes"
