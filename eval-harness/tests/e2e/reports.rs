@@ -177,7 +177,8 @@ fn gains_that_come_with_a_new_scorer_do_not_turn_a_rise_into_a_fall() {
     let code = puppet.entry("a")["code"].as_str().unwrap().to_owned();
     puppet.edit(BASELINE, &code, "0123456789abcdef");
     let ran = puppet.script("d=F").run(&[]);
-    let claims = &ran.never_says("points over").blocks(&["regression", "edited"])["claims"];
+    let claims =
+        &ran.says("+50.0 points over 4 paired cases").blocks(&["regression", "edited"])["claims"];
     assert!(!claims["supports"].to_string().contains("lower"), "{claims}");
     assert!(claims["does_not_support"].to_string().contains("3 cases gained a pass"), "{claims}");
 }
