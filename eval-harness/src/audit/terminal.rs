@@ -56,9 +56,10 @@ fn wording(kind: Kind) -> (&'static str, &'static str) {
             "cannot fail",
             "make the scorer stricter; if there is an answer that it rejects, give it to the row as `wrong`",
         ),
-        CannotPass => {
-            ("cannot pass", "mend the row or the scorer, so that the expected answer passes")
-        }
+        CannotPass => (
+            "cannot pass",
+            "mend the row or the scorer; if it wants the answer in some form, accept a passing run first",
+        ),
         LacksJudge => ("cannot pass without a judge", "give the set a judge as its `scorer`"),
         AcceptsWrong => ("accepts an answer declared `wrong`", "make the scorer stricter"),
         AcceptsForbidden => ("accepts forbidden text", "make the scorer apply `must_not_include`"),

@@ -124,8 +124,9 @@ impl Trial<'_> {
         }
         // Only the scorer knows what it makes of the column, so ask it about other rows.
         let others = self.known.rivals(self.case, &self.meanings);
-        let mut passing = 0;
-        for position in others.iter().filter_map(|probe| probe.of) {
+        let (mut passing, mut accepts_anything) = (0, false);
+        for (position, answer) in others.iter().filter_map(|probe| Some((probe.of?, probe))) {
+            accepts_anything = accepts_anything || self.passes_at(position, answer)?;
             let key = self.set.answer_key(self.answers.case(position).row);
             for probe in answers::expected(self.set, &key) {
                 if self.passes_at(position, &probe)? {
@@ -134,7 +135,7 @@ impl Trial<'_> {
                 }
             }
         }
-        Ok(2 * passing > others.len())
+        Ok(2 * passing > others.len() || !accepts_anything)
     }
 
     fn forbidden(&mut self, right: Option<&str>) -> Result<(), Stop> {

@@ -139,6 +139,9 @@ fn outputs_of_any_type_are_probed_with_values_of_that_type() {
 #[test]
 fn sound_checks_are_never_faults_and_nothing_is_called() {
     let project = yes_or_no("audit-sound");
+    project.run(&["--audit", "formatted"]).exits(1).says("cannot pass (2 cases)");
+    project.run(&["--accept", "formatted::two"]).exits(0);
+    std::fs::remove_file(project.path("system-ran")).unwrap();
     let audit = findings(&project, project.run(&["--audit", "sound"]).exits(0));
     assert!(!project.path("system-ran").exists());
     assert_eq!(
