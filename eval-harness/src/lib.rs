@@ -1,4 +1,66 @@
 //! Evals for AI features, run by `cargo test` and gated against a committed baseline.
+//!
+//! Cases live beside the code that they test. A test target with `harness = false` pins their count,
+//! compares each verdict with the baseline, and fails on any change that nobody has accepted.
+//!
+//! ```toml
+//! [[test]]
+//! name = "evals"
+//! harness = false
+//! ```
+//!
+//! ```standalone_crate
+//! // tests/evals.rs, with eval-harness as a dev-dependency
+//! use eval_harness::prelude::*;
+//!
+//! fn route(message: &str) -> &'static str {
+//!     if message.contains("Refund") { "escalate" } else { "answer" }
+//! }
+//!
+//! #[eval_case(critical)]
+//! fn refund_demand_goes_to_staff() -> Score {
+//!     exact(route("Refund me today"), "escalate")
+//! }
+//!
+//! golden_set! {
+//!     name: tickets,
+//!     rows: [{ id: "hours", input: "When do you open?", expected: "answer" }],
+//!     system: |row| route(&row.input),
+//! }
+//!
+//! # mod test_target {
+//! fn main() -> std::process::ExitCode {
+//!     eval_harness::suite!(expected_cases = 2).run()
+//! }
+//! # }
+//! # fn main() { assert!(refund_demand_goes_to_staff().is_pass()) }
+//! ```
+//!
+//! Run `cargo test --test evals -- --accept` and commit `tests/evals/`. From then on,
+//! `cargo test --test evals` blocks on any change, shows it, and names the next command.
+//!
+//! # Where to look
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | write one case, or one for each row of a data set | [`#[eval_case]`](eval_case), [`golden_set!`], [`Row`] |
+//! | grade an output | [`scorers`], [`Score`], and [`judge`] to ask a model |
+//! | say that there is no verdict | [`Unknown`] |
+//! | record and replay model calls, log, or report usage | [`Attempt`] |
+//! | build something expensive once for a run | [`Fixture`] |
+//! | pin the count, and set attempts, floors and budgets | [`suite!`], [`Suite`] |
+//!
+//! `cargo test --test evals -- --help` lists the flags. The manual is in this package's `docs/`.
+//!
+//! # Cargo features
+//!
+//! `async`, `csv`, `yaml`, `regex`, `html`, `junit` and `progress` are on by default. These are not:
+//!
+//! | Feature | For |
+//! | --- | --- |
+//! | `endpoint` | `Attempt::endpoint`, which records the calls of your own HTTP client |
+//! | `judge` | the multi-provider client for judges and embeddings |
+//! | `schema` | the JSON Schema scorer |
 
 // What every stage shares.
 mod error;
