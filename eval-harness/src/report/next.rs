@@ -35,6 +35,9 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
     if gate.has(Reason::Count) {
         let suite = &summary.invocation.target.declaration;
         let (found, names) = (run.comparer.plan.cases.len(), &summary.names);
+        if found == 0 {
+            return vec![step("restore the cases: a suite cannot be empty", None)];
+        }
         let restore = if names.removed.is_empty() { "" } else { "restore what is gone, or " };
         let advice = format!("{restore}set the count at {}:{} to {found}", suite.file, suite.line);
         return vec![if names.added.is_empty() && names.removed.is_empty() {
@@ -66,7 +69,7 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         } else if commands.lacks_recordings() {
             "to make and record the calls that have no recording"
         } else {
-            "mend the cause, then run what is unresolved"
+            "mend the cause, then run what is unresolved (without --resume if you changed code)"
         };
         steps.push(step(advice, Some(commands.resume())));
         return steps;
@@ -85,9 +88,22 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         ));
     }
     let has_wins = !summary.names.wins.is_empty() || gate.shift.is_some_and(|shift| shift.proven);
+    let is_other_variant = summary.evidence.variant != summary.evidence.against;
+    if is_other_variant && matches!(summary.accepted, Some(Accepted::Written(_))) {
+        let (from, to) = (&summary.evidence.variant, &summary.evidence.against);
+        steps.push(step(
+            &format!("now make the system do for `{to}` what it does for `{from}`"),
+            None,
+        ));
+        return steps;
+    }
+    // A variant that changes no verdict is the likeliest to be promoted.
+    let is_as_good = is_other_variant && gate.reasons.is_empty();
     if !gate.has(Reason::NoSource)
         && !gate.has(Reason::UnfitJudge)
-        && (has_wins || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
+        && (has_wins
+            || is_as_good
+            || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
     {
         let advice = match summary.accepted {
             Some(Accepted::Refused(Refusal::NeedsReason)) => "say why, to accept it",

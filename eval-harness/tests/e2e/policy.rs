@@ -96,8 +96,12 @@ fn a_variant_has_its_own_baseline_and_can_be_compared_and_promoted() {
     let folder = folder.to_str().unwrap();
     puppet.run(&["--from", folder]).exits(2).says("this run is of the variant");
     puppet.run(&["--accept", "--from", folder]).exits(1).says("needs --reason");
-    puppet.run(&["--accept", "--from", folder, "--reason", "cheaper"]).exits(0);
-    puppet.script("b=F").run(&[]).exits(0);
+    puppet
+        .run(&["--accept", "--from", folder, "--reason", "cheaper"])
+        .exits(0)
+        .says("now make the system do for `default`");
+    puppet.script("b=F b@Org/Small:1=F").run(&[]).exits(0).never_says("promote");
+    puppet.run(&[small, "--against", "default"]).exits(0).says("to promote this run");
 
     puppet
         .patch("a", &json!({"expected": "y"}))
