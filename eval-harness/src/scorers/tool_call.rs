@@ -125,7 +125,27 @@ fn collect(value: &Value, calls: &mut Vec<ToolCall>) -> Result<(), String> {
     if held.is_empty() || (!is_message && held.iter().all(|value| is_prose(value))) {
         return unknown();
     }
-    held.into_iter().filter(|value| !is_prose(value)).try_for_each(|value| collect(value, calls))
+    let known = calls.len();
+    held.into_iter().filter(|value| !is_prose(value)).try_for_each(|it| collect(it, calls))?;
+    // Calls under another key, such as `toolCalls`, must not be read as none.
+    let mut others = fields.iter().filter(|(key, _)| !HOLDER_KEYS.contains(&key.as_str()));
+    if calls.len() == known && others.any(|(_, value)| holds_call(value)) {
+        return unknown();
+    }
+    Ok(())
+}
+
+/// Whether anything in `value` has a name and arguments.
+fn holds_call(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_call),
+        Value::Object(fields) => {
+            let is_named = fields.keys().any(|key| key.ends_with("name") || key.ends_with("Name"));
+            is_named && ARGUMENT_KEYS.iter().any(|key| fields.contains_key(*key))
+                || fields.values().any(holds_call)
+        }
+        _ => false,
+    }
 }
 
 /// OpenAI sends arguments as JSON text. Text that is not JSON stays text, and equals no object.

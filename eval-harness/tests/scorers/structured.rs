@@ -91,3 +91,17 @@ fn calls_match_one_to_one() {
     let score = tool_calls([call(2)], [call(1)], AnyOrder);
     assert_eq!(score.reason(), "find has other arguments: $.id: got 2, expected 1");
 }
+
+#[test]
+fn calls_under_an_unknown_key_are_never_read_as_no_calls() {
+    let beside_prose =
+        |key: &str, value| json!({"role": "assistant", "content": "Done.", key: value});
+    let hidden = [
+        beside_prose("toolCalls", json!([{"function": {"name": "drop", "arguments": "{}"}}])),
+        beside_prose("toolInvocations", json!([{"toolName": "drop", "args": {}}])),
+        beside_prose("tool_call", json!({"name": "drop", "input": {}})),
+    ];
+    assert_all(Unknown, hidden.map(|reply| forbidden_tools(reply, "drop")));
+    let offered = beside_prose("tools", json!([{"name": "drop", "parameters": {}}]));
+    assert_all(Pass, [forbidden_tools(offered, "drop")]);
+}
