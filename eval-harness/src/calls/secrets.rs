@@ -28,9 +28,12 @@ pub(super) struct Secrets(Vec<String>);
 
 impl Secrets {
     pub(super) fn learn(&mut self, secret: &str) {
-        // Also as it would be written within a JSON string.
+        // Also as it would be written within a JSON string, by PHP, Gson and .NET too.
         let quoted = Value::from(secret).to_string();
-        for form in [secret, &quoted[1..quoted.len() - 1], &secret.replace('/', "\\/")] {
+        let json = &quoted[1..quoted.len() - 1];
+        let dialects =
+            [('/', r"\/"), ('=', r"\u003d"), ('+', r"\u002B")].map(|(c, to)| json.replace(c, to));
+        for form in [secret, json].into_iter().chain(dialects.iter().map(String::as_str)) {
             if form.len() >= 4 && form != REDACTED && !self.0.iter().any(|known| known == form) {
                 self.0.push(form.to_owned());
                 self.0.sort_by_key(|known| std::cmp::Reverse(known.len()));
@@ -100,4 +103,24 @@ pub(super) fn is_secret_field(name: &str) -> bool {
         "authorizationtoken",
     ];
     name_ends_in(name, &ENDINGS) || name.eq_ignore_ascii_case("authorization")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_found_however_a_server_escapes_it() {
+        let mut secrets = Secrets::default();
+        secrets.learn(r#"ab/cd+ef"gh=="#);
+        for written in [r#"ab\/cd+ef\"gh=="#, r#"ab/cd+ef\"gh\u003d\u003d"#] {
+            let mut text = format!("no such key: {written}");
+            secrets.redact(&mut text);
+            assert_eq!(text, "no such key: <redacted>");
+        }
+        secrets.learn("abcd+0123");
+        let mut text = r"abcd\u002B0123".to_owned();
+        secrets.redact(&mut text);
+        assert_eq!(text, REDACTED);
+    }
 }
