@@ -163,4 +163,18 @@ mod tests {
         assert_eq!(tests(50).sensitivity(few.attempts_for_half), None);
         assert!(tests(50).sensitivity(few.attempts_for_half - 1).is_some());
     }
+
+    #[test]
+    fn a_move_right_at_either_threshold_is_confirmed() {
+        // A move of 0.6 with p = 0.10, and a move of 0.5 with p = 0.05.
+        assert_eq!(tests(1).case(of(4, 5), of(1, 5), empty()).0, Finding::Open);
+        assert_eq!(tests(1).case(of(38, 38), of(1, 2), empty()).0, Finding::Open);
+        assert_eq!(tests(1).case(of(37, 37), of(1, 2), empty()).0, Finding::Noise);
+    }
+
+    #[test]
+    fn a_break_is_plain_only_for_a_case_that_always_passed() {
+        let found = tests(1_000_000).case(of(4, 5), of(0, 5), repeat(false));
+        assert_eq!(found, (Finding::SuspectedDrop, of(0, 0)));
+    }
 }

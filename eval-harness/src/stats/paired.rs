@@ -130,4 +130,12 @@ mod tests {
         assert_eq!(Difference::of(&[(1.0, 3)]).unwrap().interval, None);
         assert_eq!(Difference::of(&[]), None);
     }
+
+    #[test]
+    fn a_cluster_weighs_by_its_cases_and_flips_as_one() {
+        // Each cluster falls by 0.5 a case, so there is no spread between them.
+        let difference = Difference::of(&[(-1.0, 2), (-2.0, 4), (-0.5, 1)]).unwrap();
+        assert_eq!((difference.cases, difference.mean, difference.p_value), (7, -0.5, 0.25));
+        assert_eq!(difference.interval, Some(Range { low: -0.5, high: -0.5 }));
+    }
 }

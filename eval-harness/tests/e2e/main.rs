@@ -4,10 +4,12 @@ mod kit;
 
 mod accepting;
 mod audit;
+mod boundaries;
 mod comparing;
 mod counting;
 mod endpoint;
 mod first_run;
+mod formats;
 mod interruptions;
 mod judges;
 mod layouts;

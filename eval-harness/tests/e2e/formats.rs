@@ -1,0 +1,120 @@
+//! Files that an earlier release wrote must open whole.
+//!
+//! Each folder of `formats/v1` is a suite, its data, and what the harness stored for it. Never write
+//! them anew: if a test here fails, users' committed files break too. A new format gets a new folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::kit::{BASELINE, Project, Ran};
+
+fn folder(sample: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/e2e/formats/v1").join(sample)
+}
+
+/// The sample's suite, under the package name that its stored runs give.
+fn suite(sample: &str, features: &[&str]) -> Project {
+    let source = fs::read_to_string(folder(sample).join("evals.rs")).unwrap();
+    Project::with_features(&format!("format-{sample}"), features, &source)
+}
+
+fn restore<'a>(project: &'a Project, sample: &str) -> &'a Project {
+    let (root, mut paths) = (folder(sample), vec![folder(sample)]);
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|child| child.unwrap().path()));
+        } else {
+            let file = path.strip_prefix(&root).unwrap().to_str().unwrap();
+            project.write(file, fs::read(&path).unwrap());
+        }
+    }
+    project
+}
+
+fn plain(name: &str) -> Project {
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| suite("plain", &[]).build().binary());
+    let project = Project::empty(name);
+    restore(project.install(&BINARY), "plain");
+    project
+}
+
+fn troubled(project: &Project, trouble: &str) -> Ran {
+    Ran::of(project.evals(&[]).env("TROUBLE", trouble))
+}
+
+/// The gate passes on replay alone, and accepting gives the same names, counts, fingerprints and reasons.
+#[track_caller]
+fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
+    let baseline = || {
+        let mut baseline: Value = serde_json::from_str(&project.read(BASELINE)).unwrap();
+        baseline["version"].take();
+        baseline
+    };
+    let stored = baseline();
+    let report = project.run(&[]).exits(0).report();
+    assert_eq!(report["code_changed"], json!([]));
+    assert_eq!([&report["replayed_calls"], &report["live_calls"]], [replayed_calls, 0]);
+    project.run(&["--accept"]).exits(0);
+    assert_eq!(baseline(), stored);
+    report
+}
+
+#[test]
+fn a_baseline_and_its_closure_recordings_give_the_same_verdicts() {
+    let report = assert_opens_whole(&plain("format-baseline"), 13);
+    assert_eq!(report["cases"]["ignored"], 1);
+    assert_eq!(report["known_failures"].as_array().unwrap().len(), 2);
+    assert_eq!([&report["attempts"]["pass"], &report["attempts"]["fail"]], [23, 4]);
+}
+
+#[test]
+fn a_baseline_still_guards_and_its_outputs_show_as_before() {
+    let project = plain("format-guards");
+    troubled(&project, "mute")
+        .says("before: Grüße, 世界")
+        .says("before: It costs €1,250.00.")
+        .blocks(&["critical_failure", "regression", "floor"]);
+    // One attempt of four is no proof, unless the replies are known to be the accepted ones.
+    let slipped = troubled(&project, "slip").blocks(&["regression"]);
+    assert_eq!(slipped["regressions"], json!(["recorded::replies::asked"]));
+}
+
+#[test]
+fn a_stored_run_is_redrawn_with_the_figures_that_it_had() {
+    let project = plain("format-run");
+    let stored: Value = serde_json::from_str(&project.read("run/report.json")).unwrap();
+    let redrawn = project.run(&["--from", "run"]).exits(1).report();
+    let keys = "cases attempts pass_rate mean_score latency_ms usage metrics replayed_calls \
+                confirmation_attempts regressions unresolved known_failures flaky";
+    for key in keys.split_whitespace() {
+        assert_eq!(redrawn.get(key), Some(&stored[key]), "{key}");
+    }
+    let rescored = project.run(&["--from", "run", "--rescore"]).exits(1).report();
+    assert_eq!(rescored["attempts"], stored["attempts"]);
+}
+
+#[test]
+#[cfg(feature = "endpoint")]
+fn http_recordings_replay_byte_for_byte() {
+    let project = suite("http", &["endpoint"]);
+    let ureq = "[dev-dependencies]\nureq = { version = \"3\", default-features = false }";
+    project.edit("Cargo.toml", "[dev-dependencies]", ureq).build();
+    let report = assert_opens_whole(restore(&project, "http"), 5);
+    assert_eq!([&report["attempts"]["pass"], &report["attempts"]["timeout"]], [4, 1]);
+    assert_eq!([&report["usage"]["input_tokens"], &report["usage"]["output_tokens"]], [2000, 502]);
+}
+
+#[test]
+fn a_calibration_keeps_its_judge_fit_and_its_rows_spent() {
+    let project = suite("judged", &[]);
+    let report = assert_opens_whole(restore(project.build(), "judged"), 2);
+    assert_eq!(report["known_failures"], json!(["replies::curt"]));
+    project.run(&["--calibrate"]).exits(0).says("1 of 2 agree");
+    project.run(&["--calibrate", "--held-out"]).exits(0).says("4 of 4 agree");
+
+    project.edit("tests/evals.rs", "is polite", "is courteous").build();
+    project.run(&["--calibrate", "--held-out", "--live"]).exits(2).says("spent");
+}
