@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::kit::{BASELINE, Project, Ran};
 
@@ -48,17 +48,20 @@ fn troubled(project: &Project, trouble: &str) -> Ran {
 /// The gate passes on replay alone, and accepting gives the same names, counts, fingerprints and reasons.
 #[track_caller]
 fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
-    let baseline = || {
-        let mut baseline: Value = serde_json::from_str(&project.read(BASELINE)).unwrap();
-        baseline["version"].take();
-        baseline
-    };
+    let baseline = || serde_json::from_str::<Map<_, _>>(&project.read(BASELINE)).unwrap();
     let stored = baseline();
     let report = project.run(&[]).exits(0).report();
     assert_eq!(report["code_changed"], json!([]));
     assert_eq!([&report["replayed_calls"], &report["live_calls"]], [replayed_calls, 0]);
     project.run(&["--accept"]).exits(0);
-    assert_eq!(baseline(), stored);
+    let accepted = baseline();
+    assert!(accepted.keys().eq(stored.keys()), "{accepted:#?}");
+    // A later release may add fields, and may lose none.
+    for (name, entry) in &stored {
+        for (field, value) in entry.as_object().into_iter().flatten() {
+            assert_eq!(&accepted[name][field], value, "{field} of {name}");
+        }
+    }
     report
 }
 

@@ -111,3 +111,11 @@ fn the_last_process_of_a_nextest_run_fails_only_for_what_no_case_shows() {
     puppet.set(json!({"min_pass_rate": 0.9}));
     assert_eq!(nextest("floor"), [0, 1]);
 }
+
+#[test]
+fn a_case_that_always_passes_is_not_flaky_and_one_that_did_not_run_is_no_known_failure() {
+    let puppet = Puppet::new("edge-steady", "a b");
+    puppet.set(json!({"attempts": 2})).script("b=F").accept().patch("b", &json!({"ignore": true}));
+    let report = puppet.run(&[]).blocks(&["ignored"]);
+    assert_eq!([&report["flaky"], &report["known_failures"]], [&names(""), &names("")]);
+}
