@@ -4,7 +4,7 @@
 
 macro_rules! pages {
     ($($page:ident),*) => {$(
-        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+        #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
         mod $page {}
     )*};
 }

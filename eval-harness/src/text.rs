@@ -38,6 +38,7 @@ pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
 }
 
 /// `text` with its line breaks and tabs kept, and every other steering character escaped.
+#[cfg(any(feature = "html", feature = "junit", test))]
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     escape(text, |c| steers(c) && c != '\n' && c != '\t')
 }

@@ -18,6 +18,13 @@ pub(crate) fn is_miss(reason: &str) -> bool {
     reason.contains(WAY_OUT)
 }
 
+const PIN_IT: &str = "get it from `attempt.pinned(..)`";
+
+/// Whether `reason` is that of a miss that recording again would not end.
+pub(crate) fn is_volatile_miss(reason: &str) -> bool {
+    reason.contains(PIN_IT)
+}
+
 const DIFFERENCES_SHOWN: usize = 4;
 /// Bytes of unchanged text on each side of a change.
 const CONTEXT: usize = 24;
@@ -185,9 +192,7 @@ fn hint(difference: &Difference) -> Option<String> {
         Some(field) if !now.changed.contains(' ') => format!(".mask_pointer({field:?})"),
         _ => format!(".mask_regex(r\"{pattern}\")"),
     };
-    Some(format!(
-        "that looks like {what}: get it from `attempt.pinned(..)`, or add `{mask}` to the suite"
-    ))
+    Some(format!("that looks like {what}: {PIN_IT}, or add `{mask}` to the suite"))
 }
 
 /// What a few changed words look like, and a pattern for their like.

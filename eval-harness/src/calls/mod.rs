@@ -32,7 +32,7 @@ pub(crate) use endpoint::upstream::builder as http_client;
 pub use fixture::Fixture;
 pub(crate) use limits::Caps;
 pub(crate) use mask::Mask;
-pub(crate) use miss::is_miss;
+pub(crate) use miss::{is_miss, is_volatile_miss};
 pub use price::Price;
 pub(crate) use price::Prices;
 pub(crate) use recorded::add_to_closure;

@@ -32,17 +32,20 @@ impl Build {
                 && self.checkout == other.checkout
     }
 
-    /// Tells this binary from others without reading all of it: by its size, its time in the whole
-    /// seconds that archives keep, and its headers, where linkers put a digest of the content.
+    /// Tells this binary from others without reading all of it: by its size and its headers, where
+    /// linkers put a digest of the content. Where one has not, its time stands in, in the whole
+    /// seconds that archives keep.
     pub(crate) fn this_binary() -> Result<Fingerprint> {
+        const ELF_BUILD_ID: &[u8] = b"\x03\0\0\0GNU\0";
         const HEADERS: u64 = 8192;
         let read = || -> io::Result<Fingerprint> {
             let binary = File::open(std::env::current_exe()?)?;
             let metadata = binary.metadata()?;
-            let seconds =
-                metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
             let mut headers = Vec::new();
             binary.take(HEADERS).read_to_end(&mut headers)?;
+            let has_digest = headers.windows(ELF_BUILD_ID.len()).any(|note| note == ELF_BUILD_ID);
+            let time = if has_digest { UNIX_EPOCH } else { metadata.modified()? };
+            let seconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
             Ok(Fingerprint::of(headers)
                 .then(metadata.len().to_le_bytes())
                 .then(seconds.to_le_bytes()))

@@ -64,14 +64,19 @@ impl Ended {
             let mut used: Vec<_> =
                 calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
             used.sort_unstable();
-            let replayed_calls = calls.iter().filter(|call| call.replayed).count();
+            let of_models = |replayed| {
+                calls
+                    .iter()
+                    .filter(|call| call.origin.is_model() && call.replayed == replayed)
+                    .count()
+            };
             Box::new(Extras {
                 usage,
                 scorer_usage,
                 metrics,
                 replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
-                live_calls: calls.len() - replayed_calls,
-                replayed_calls,
+                live_calls: of_models(false),
+                replayed_calls: of_models(true),
                 judges,
             })
         });

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Accepted, Summary};
-use crate::calls::is_miss;
+use crate::calls::{is_miss, is_volatile_miss};
 use crate::flags::{self, Flags, Replies};
 use crate::gate::{Reason, Refusal};
 use crate::plan::{Selection, Target};
@@ -56,6 +56,11 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
     }
     let unfit = summary.judges().iter().filter(|judge| !judge.may_gate());
     steps.extend(unfit.filter_map(|judge| super::judges::step(judge, summary.invocation.target)));
+    if commands.is_unresolved_for(is_volatile_miss) {
+        let advice = "if the date or id above changes on every run, pin or mask it first; then run";
+        steps.push(step(advice, Some(commands.again(&["--live".to_owned()]))));
+        return steps;
+    }
     if run.ending != Ending::Finished || gate.has(Reason::Unresolved) {
         let is_missing = gate.figures.attempts.missing > 0;
         if is_missing && run.ending == Ending::Finished && !flags.from.is_empty() {
@@ -151,11 +156,15 @@ impl Commands<'_> {
     }
 
     fn lacks_recordings(&self) -> bool {
+        self.is_unresolved_for(is_miss)
+    }
+
+    fn is_unresolved_for(&self, is_cause: fn(&str) -> bool) -> bool {
         let unresolved = self.0.notable.iter().take_while(|comparison| comparison.is_unresolved());
         let mut attempts = unresolved.flat_map(|comparison| comparison.results.iter());
         attempts.any(|(_, ended)| {
             ended.outcome.is_unresolved()
-                && self.0.lines.get(ended).is_ok_and(|line| is_miss(&line.reason))
+                && self.0.lines.get(ended).is_ok_and(|line| is_cause(&line.reason))
         })
     }
 

@@ -43,7 +43,11 @@ pub(super) fn remarks(comparer: &Comparer, comparison: &Comparison) -> Vec<Strin
     if counts.declared > 1 || before.is_some_and(|before| before.attempts > 1) {
         let before =
             before.map(|before| format!(", and {before} in the baseline")).unwrap_or_default();
-        remarks.push(format!("passed {} now{before}", counts.worst()));
+        let unresolved = match counts.unresolved() {
+            0 => String::new(),
+            unresolved => format!(" with {unresolved} unresolved"),
+        };
+        remarks.push(format!("passed {} now{unresolved}{before}", counts.worst()));
     }
     if comparison.confirmations.attempts > 0 {
         remarks.push(format!("passed {} confirmation attempts", comparison.confirmations));
@@ -123,6 +127,9 @@ pub(crate) fn estimate(of: &Rate) -> String {
 
 pub(crate) fn usage(Usage { input_tokens, output_tokens, cost_usd }: Usage) -> String {
     let cost = cost_usd.map(|usd| format!(", {}", amount(usd, Unit::Usd))).unwrap_or_default();
+    if input_tokens == 0 && output_tokens == 0 {
+        return format!("no tokens reported{cost}");
+    }
     format!("{input_tokens} tokens in, {output_tokens} out{cost}")
 }
 

@@ -105,6 +105,24 @@ pub struct Suite {
     labels: BTreeMap<String, String>,
     calls: crate::calls::Settings,
     judges: Vec<&'static crate::judge::Judge>,
+    unrun: Option<Unrun>,
+}
+
+/// Fails the process if its suite is dropped without having run.
+#[derive(Debug)]
+struct Unrun;
+
+impl Drop for Unrun {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            fail(&Error::new("the suite was never run").help("end `suite!(...)` with `.run()`"));
+        }
+    }
+}
+
+fn fail(error: &Error) -> ! {
+    let _ = writeln!(std::io::stderr(), "\n{error}");
+    std::process::exit(2)
 }
 
 #[doc(hidden)]
@@ -117,6 +135,7 @@ pub fn suite(declaration: Declaration) -> Suite {
         labels: BTreeMap::new(),
         calls: Default::default(),
         judges: Vec::new(),
+        unrun: Some(Unrun),
     }
 }
 
@@ -207,14 +226,12 @@ impl Suite {
     /// Does what the command line asks. It returns only if the gate passes: otherwise it ends the
     /// process, with status 1 for a block and 2 for bad input, so that a `main` that drops the
     /// result cannot turn CI green.
-    pub fn run(self) -> ExitCode {
+    pub fn run(mut self) -> ExitCode {
+        std::mem::forget(self.unrun.take());
         match self.start() {
             Ok(Decision::Pass) => ExitCode::SUCCESS,
             Ok(Decision::Block) => std::process::exit(1),
-            Err(error) => {
-                let _ = writeln!(std::io::stderr(), "\n{error}");
-                std::process::exit(2)
-            }
+            Err(error) => fail(&error),
         }
     }
 

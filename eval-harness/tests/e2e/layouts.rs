@@ -105,14 +105,17 @@ fn a_binary_only_crate_gives_its_modules_a_second_root() {
     let project = Project::empty("binary-only");
     project.manifest(
         "[package]\nname = 'binary-only'\nedition = '2024'\n[dev-dependencies]\neval-harness.path = HARNESS\n\
-         [[test]]\nname = 'my-evals'\npath = 'src/my-evals.rs'\nharness = false\n[workspace]",
+         [[test]]\nname = 'my-evals'\nharness = false\n[workspace]",
     );
     project
         .write("src/main.rs", "mod words;\nfn main() { println!(\"{}\", words::public()) }")
         .write("src/words.rs", LIBRARY.replace("feature = \"evals\"", "test"))
         .write(
-            "src/my-evals.rs",
-            format!("#![allow(dead_code)]\nmod words;\n{}", main_of("expected_cases = 1")),
+            "tests/my-evals.rs",
+            format!(
+                "#![allow(dead_code)]\n#[path = \"../src\"]\nmod app {{ pub mod words; }}\n{}",
+                main_of("expected_cases = 1")
+            ),
         )
         .write("rows.jsonl", r#"{"id": "one", "input": "x", "expected": "secret"}"#);
     project.cargo(&["test"]).exits(1).says("cargo test --test my-evals -- --accept");
@@ -120,14 +123,16 @@ fn a_binary_only_crate_gives_its_modules_a_second_root() {
         .cargo(&["test", "--test", "my-evals", "--", "--accept"])
         .exits(0)
         .never_says("--> src/");
-    assert!(project.read("tests/my-evals/baseline.json").contains("words::evals::rows::one"));
+    assert!(project.read("tests/my-evals/baseline.json").contains("app::words::evals::rows::one"));
 }
 
 #[test]
-fn a_forgotten_harness_line_or_a_counted_pin_does_not_compile() {
+fn a_counted_pin_a_forgotten_run_or_a_forgotten_harness_line_is_never_green() {
     let project =
         Project::new("misdeclared", &main_of("expected_cases = std::env::args().count()"));
     project.cargo(&["check", "--test", "evals"]).exits(101).says("non-const");
+    project.write("tests/evals.rs", "fn main() { eval_harness::suite!(expected_cases = 1); }");
+    project.cargo(&["test", "--test", "evals"]).exits(2).says("the suite was never run");
     project.write("tests/evals.rs", main_of("expected_cases = 1")).edit(
         "Cargo.toml",
         "harness = false",

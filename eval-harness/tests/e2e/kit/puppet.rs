@@ -114,10 +114,11 @@ impl Puppet {
 
     /// Swaps in a binary that does the same, and is another build.
     pub fn rebuild(&self) -> &Self {
-        // `cp`, since a file that this process had open for writing may be busy in a forked child.
+        // By a shell, since a file that this process had open for writing may be busy in a forked child.
         let copy = self.path("target/copy");
-        super::Ran::of(self.command("cp").arg(self.binary()).arg(&copy)).exits(0);
-        std::fs::File::open(&copy).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let script = "cp \"$0\" \"$1\" && echo >> \"$1\"";
+        super::Ran::of(self.command("sh").args(["-c", script]).arg(self.binary()).arg(&copy))
+            .exits(0);
         std::fs::rename(copy, self.binary()).unwrap();
         self
     }
