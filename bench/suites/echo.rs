@@ -7,6 +7,6 @@ static BROKEN: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env:
 golden_set! {
     name: echo,
     file: "FILE",
-    system: |row| if *BROKEN { row.input.to_uppercase() } else { row.input.clone() },
+    system: |row| if *BROKEN { row.input.replace("key", "lock") } else { row.input.clone() },
     scorer: |output, row| contains(output, &row.expected),
 }
