@@ -98,3 +98,10 @@ fn accepting_does_not_run_or_count_an_ignored_case() {
     let report = puppet.patch("b", &json!({"ignore": true})).run(&["--accept"]).exits(0).report();
     assert_eq!(report["attempts"]["declared"], 1);
 }
+
+#[test]
+fn more_attempts_at_the_same_rate_need_no_reason() {
+    let puppet = Puppet::new("edge-same-rate", "a");
+    puppet.set(json!({"attempts": 2})).accept().set(json!({"attempts": 3})).accept();
+    assert_eq!(tally(&puppet, "a"), "3/3");
+}

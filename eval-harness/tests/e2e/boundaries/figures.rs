@@ -36,7 +36,9 @@ fn ignored_cases_lift_no_rate_unless_they_alone_run() {
     assert_eq!(included["mean_score"], 0.5);
     let two = Puppet::new("edge-two", "a b").script("a=F").accept().run(&[]).report();
     assert_eq!([&plain["now"], &plain["before"]], [&two["now"], &two["before"]]);
-    assert_near(&puppet.run(&["--ignored"]).exits(0).report()["pass_rate"]["low"], 1.0);
+    let alone = puppet.run(&["--ignored"]).exits(0).report();
+    assert_near(&alone["pass_rate"]["low"], 1.0);
+    assert_eq!(alone["difference"], Value::Null);
 }
 
 #[test]
