@@ -67,7 +67,7 @@ fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
 
 #[test]
 fn a_baseline_and_its_closure_recordings_give_the_same_verdicts() {
-    let report = assert_opens_whole(&plain("format-baseline"), 13);
+    let report = assert_opens_whole(&plain("format-baseline"), 9);
     assert_eq!(report["cases"]["ignored"], 1);
     assert_eq!(report["known_failures"].as_array().unwrap().len(), 2);
     assert_eq!([&report["attempts"]["pass"], &report["attempts"]["fail"]], [23, 4]);
