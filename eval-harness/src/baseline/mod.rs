@@ -51,11 +51,11 @@ pub(crate) struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) judges: Option<Fingerprint>,
     /// For each attempt, the recorded replies that it rested on, if any.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) replies: Vec<Option<AcceptedReplies>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub(crate) replies: Box<[Option<AcceptedReplies>]>,
     /// The budgeted figures that every attempt reported, so that a budget cannot lose its data.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) figures: Vec<Figure>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub(crate) figures: Box<[Figure]>,
     /// Every reason that was given for this case, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) reasons: Vec<String>,

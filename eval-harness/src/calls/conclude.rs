@@ -61,10 +61,14 @@ impl Attempt {
         if let Some(output) = &mut traced.output {
             let mut json = output.get().to_owned();
             self.scrub(&mut json);
-            // Only a secret that is a bare number could leave this unreadable.
-            *output = RawValue::from_string(json).unwrap_or_default();
+            if json != output.get() {
+                // Only a secret that is a bare number could leave this unreadable.
+                *output = RawValue::from_string(json).unwrap_or_default();
+            }
         }
         for score in score.into_iter().chain(&mut traced.overruled) {
+            // The scorer's copy of an output is kept only where the system gave none.
+            score.output.take_if(|_| traced.output.is_some());
             let parts = score.parts.iter_mut().map(|part| &mut part.reason);
             let texts = parts.chain([&mut score.reason]).chain(&mut score.output);
             texts.chain(&mut score.expected).for_each(|text| self.scrub(text));

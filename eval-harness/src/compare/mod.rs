@@ -86,8 +86,8 @@ impl Comparison {
 impl Comparer {
     pub(crate) fn new(plan: Arc<Plan>, baseline: Option<Baseline>, tests: NoiseTests) -> Self {
         let has_baseline = baseline.is_some();
-        let baseline = baseline.unwrap_or_default();
-        Self { pairing: Pairing::new(&plan, &baseline), plan, baseline, has_baseline, tests }
+        let mut baseline = baseline.unwrap_or_default();
+        Self { pairing: Pairing::new(&plan, &mut baseline), plan, baseline, has_baseline, tests }
     }
 
     /// The case's entry, with the name that it has in the baseline.

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::baseline::{Baseline, Status};
 use crate::fingerprint::Fingerprint;
@@ -48,7 +49,8 @@ fn tail(name: &str, parts: usize) -> &str {
 }
 
 impl Pairing {
-    pub(super) fn new(plan: &Plan, baseline: &Baseline) -> Self {
+    /// Entries come to share their cases' names, which saves a large suite much memory.
+    pub(super) fn new(plan: &Plan, baseline: &mut Baseline) -> Self {
         let mut pairing = Self::by_name(plan, baseline);
         for likeness in LIKENESSES {
             if pairing.gone.is_empty() {
@@ -59,11 +61,11 @@ impl Pairing {
         pairing
     }
 
-    fn by_name(plan: &Plan, baseline: &Baseline) -> Self {
+    fn by_name(plan: &Plan, baseline: &mut Baseline) -> Self {
         let mut entry_of = vec![None; plan.cases.len()];
         let mut gone = Vec::new();
         let mut case = 0;
-        for (position, (name, entry)) in (0..).zip(&baseline.entries) {
+        for (position, (name, entry)) in (0..).zip(&mut baseline.entries) {
             if entry.status == Status::Removed {
                 continue;
             }
@@ -72,6 +74,7 @@ impl Pairing {
                     Some(Ordering::Less) => case += 1,
                     Some(Ordering::Equal) => {
                         entry_of[case] = Some(position);
+                        *name = Arc::clone(&plan.cases[case].name);
                         case += 1;
                         break;
                     }

@@ -157,6 +157,7 @@ impl Set {
         }
         self.has_id.push(!needs_name);
         self.rows.push(RowInfo {
+            rank: 0,
             id: row.id.unwrap_or(name),
             line,
             input,

@@ -86,6 +86,8 @@ impl Request<'_> {
 pub struct RowInfo {
     /// The last part of the case's name: unique in its set, and safe as a test name.
     pub(crate) id: String,
+    /// Its place among its set's rows in the order of their ids, which are sorted only once.
+    pub(crate) rank: u32,
     pub(crate) line: u32,
     pub(crate) input: Fingerprint,
     pub(crate) grading: Fingerprint,

@@ -98,9 +98,13 @@ pub(super) fn settle(rows: &mut [RowInfo], has_id: &[bool]) -> Vec<(usize, usize
     clashes
 }
 
-fn namesakes(rows: &[RowInfo]) -> Vec<Vec<usize>> {
+/// Ranks the rows, and returns the groups that share an id.
+fn namesakes(rows: &mut [RowInfo]) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by(|a, b| rows[*a].id.cmp(&rows[*b].id));
+    for (rank, &at) in (0..).zip(&order) {
+        rows[at].rank = rank;
+    }
     let groups = order.chunk_by(|a, b| rows[*a].id == rows[*b].id);
     groups.filter(|group| group.len() > 1).map(<[usize]>::to_vec).collect()
 }

@@ -8,6 +8,7 @@ mod job;
 mod worker;
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -51,6 +52,7 @@ struct Shared {
     executor: Executor,
     board: Mutex<Board>,
     all_done: Condvar,
+    closed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -60,7 +62,6 @@ struct Board {
     open_count: usize,
     finished: Vec<CaseResults>,
     error: Option<Error>,
-    closed: bool,
 }
 
 impl Executor {
@@ -86,8 +87,12 @@ impl Executor {
         }
         board.open_count = board.open.len();
         let threads = self.in_flight.or_else(|| std::thread::available_parallelism().ok());
-        let shared =
-            Arc::new(Shared { executor: self, board: Mutex::new(board), all_done: Condvar::new() });
+        let shared = Arc::new(Shared {
+            executor: self,
+            board: Mutex::new(board),
+            all_done: Condvar::new(),
+            closed: AtomicBool::new(false),
+        });
 
         let mut workers = Vec::new();
         let ending = (|| {
@@ -103,8 +108,8 @@ impl Executor {
             shared.supervise(&mut workers, observe)
         })();
 
+        shared.closed.store(true, Ordering::Relaxed);
         let mut board = shared.board();
-        board.closed = true;
         let mut rest = std::mem::take(&mut board.finished);
         rest.extend(board.open.drain(..).flatten().map(|(case, _)| case));
         drop(board);
@@ -174,8 +179,8 @@ impl Shared {
 
     /// Files the result of `job`, and returns the confirmation attempt that should follow it.
     fn file(&self, job: &Job, ended: Result<Ended>) -> Option<Job> {
+        let ended = ended.map_err(|error| self.fail(error)).ok()?;
         let mut board = self.board();
-        let ended = ended.map_err(|error| board.error = Some(error)).ok()?;
         let outcome = ended.outcome;
         let ((_, results), waiting) = board.open.get_mut(job.slot)?.as_mut()?;
         results.set(job.index, ended);
@@ -200,8 +205,13 @@ impl Shared {
         None
     }
 
+    /// Ends the run with `error`, and lets no more attempts begin.
+    fn fail(&self, error: Error) {
+        self.closed.store(true, Ordering::Relaxed);
+        self.board().error = Some(error);
+    }
+
     fn is_over(&self) -> bool {
-        let board = self.board();
-        board.closed || board.error.is_some() || is_interrupted()
+        self.closed.load(Ordering::Relaxed) || is_interrupted()
     }
 }

@@ -68,7 +68,7 @@ impl Worker {
             }
             let started = match shared.executor.start(job, again.take()) {
                 Ok(started) => Arc::new(started),
-                Err(error) => return shared.board().error = Some(error),
+                Err(error) => return shared.fail(error),
             };
             *self.current() = Some(Arc::clone(&started));
             let mut score = shared.executor.perform(&started);

@@ -206,7 +206,7 @@ impl<'a> Acceptance<'a> {
     }
 }
 
-fn replies(comparison: &Comparison) -> Vec<Option<AcceptedReplies>> {
+fn replies(comparison: &Comparison) -> Box<[Option<AcceptedReplies>]> {
     let of = |index| {
         let ended = comparison.results.get(index)?;
         Some(AcceptedReplies { replies: ended.replies()?, passed: ended.outcome.is_pass() })
@@ -215,6 +215,6 @@ fn replies(comparison: &Comparison) -> Vec<Option<AcceptedReplies>> {
     if attempts.clone().any(|index| of(index).is_some()) {
         attempts.map(of).collect()
     } else {
-        Vec::new()
+        Box::default()
     }
 }

@@ -218,7 +218,12 @@ fn expand(
             let mut name = format!("{}::", origin.name);
             let prefix = name.len();
             cases.reserve(loaded.rows.len());
-            for (row, info) in loaded.rows.into_iter().enumerate() {
+            let (mut by_id, mut rows) = (vec![0; loaded.rows.len()], loaded.rows);
+            for (row, info) in rows.iter().enumerate() {
+                by_id[info.rank as usize] = row;
+            }
+            for row in by_id {
+                let info = &mut rows[row];
                 name.truncate(prefix);
                 name.push_str(&info.id);
                 cases.push(Case {
@@ -228,7 +233,7 @@ fn expand(
                     line: info.line,
                     input: Some(info.input),
                     grading: Some(info.grading),
-                    labels: info.labels,
+                    labels: info.labels.take(),
                 });
             }
         }

@@ -61,12 +61,15 @@ impl Runs {
         })
     }
 
-    /// Removes old runs that nothing needs. Failing to is no reason to fail a run.
-    pub(crate) fn prune(&self, binary: Fingerprint) {
+    /// Makes room for the run in `new` by removing old ones that nothing needs. Failing to is no
+    /// reason to fail a run.
+    pub(crate) fn prune(&self, new: &Path) {
+        let Ok(binary) = super::Build::this_binary() else { return };
         let mut runs: Vec<_> = fs::read_dir(&self.0)
             .into_iter()
             .flatten()
             .flatten()
+            .filter(|entry| entry.path() != new)
             .filter_map(|entry| {
                 // A run that the pin blocked has reports, and no record.
                 let made = |file| entry.path().join(file).metadata().ok();
@@ -78,7 +81,7 @@ impl Runs {
             .collect();
         runs.sort();
         let last = self.last().ok();
-        for (_, run) in runs.into_iter().rev().skip(KEPT_RUNS) {
+        for (_, run) in runs.into_iter().rev().skip(KEPT_RUNS - 1) {
             let is_needed = last.as_ref() == Some(&run)
                 || run.join(RECORDINGS).exists()
                 || fs::read_to_string(run.join(NEEDED)).is_ok_and(|by| by == binary.to_string());

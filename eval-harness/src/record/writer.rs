@@ -15,7 +15,8 @@ use crate::error::{Error, Result};
 #[derive(Debug)]
 pub(crate) struct Writer {
     path: PathBuf,
-    file: Mutex<File>,
+    /// The file and, unless other processes append to it too, its length.
+    file: Mutex<(File, Option<u64>)>,
 }
 
 impl Writer {
@@ -23,16 +24,21 @@ impl Writer {
     pub(crate) fn create(folder: &Path, header: &Header) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         File::create(&path).map_err(|cause| Error::io("write", &path, &cause))?;
-        let writer = Self::open(folder)?;
+        let writer = Self::open(folder, Some(0))?;
         writer.append(header)?;
         Ok(writer)
     }
 
-    pub(crate) fn open(folder: &Path) -> Result<Self> {
+    /// Opens a record that other processes append to.
+    pub(crate) fn share(folder: &Path) -> Result<Self> {
+        Self::open(folder, None)
+    }
+
+    fn open(folder: &Path, length: Option<u64>) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let file = File::options().append(true).open(&path);
         Ok(Self {
-            file: Mutex::new(file.map_err(|cause| Error::io("write", &path, &cause))?),
+            file: Mutex::new((file.map_err(|cause| Error::io("write", &path, &cause))?, length)),
             path,
         })
     }
@@ -43,7 +49,7 @@ impl Writer {
         let cut =
             File::options().write(true).open(&path).and_then(|file| file.set_len(whole_lines));
         cut.map_err(|cause| Error::io("write", &path, &cause))?;
-        Self::open(folder)
+        Self::open(folder, Some(whole_lines))
     }
 
     pub(crate) fn attempt(&self, line: AttemptLine) -> Result<Ended> {
@@ -60,9 +66,16 @@ impl Writer {
             let mut line = Vec::with_capacity(512);
             serde_json::to_writer(&mut line, value)?;
             line.push(b'\n');
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let (file, length) = &mut *self.file.lock().unwrap_or_else(PoisonError::into_inner);
             file.write_all(&line)?;
-            Ok(Span { start: file.stream_position()? - line.len() as u64, length: line.len() })
+            let end = match length {
+                Some(length) => {
+                    *length += line.len() as u64;
+                    *length
+                }
+                None => file.stream_position()?,
+            };
+            Ok(Span { start: end - line.len() as u64, length: line.len() })
         };
         write().map_err(|cause| Error::io("write", &self.path, &cause))
     }

@@ -1,12 +1,11 @@
 //! What a result rests on, so that others can check it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde::Serialize;
 
-use crate::fingerprint::{Fingerprint, sha256};
+use crate::fingerprint::{Fingerprint, sha256_of_file};
 use crate::flags::Replies;
 use crate::plan::{self, Target, Variant};
 use crate::policy::Settings;
@@ -56,6 +55,6 @@ impl Sources {
 
 impl Hashed {
     fn of(target: &Target, path: &Path) -> Option<Self> {
-        Some(Self { file: target.shown(path), sha256: sha256(fs::read(path).ok()?) })
+        Some(Self { file: target.shown(path), sha256: sha256_of_file(path).ok()? })
     }
 }

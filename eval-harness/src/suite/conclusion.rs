@@ -32,7 +32,6 @@ impl Session {
             if is_complete && run.scope.selection.shard.is_none() {
                 folder.release();
             }
-            self.runs().prune(record.header.binary);
         }
         let decision = self.close(console, &decided.run, printed, &decided.gate, &result);
         // Freeing a million cases one by one takes longer than exiting does.

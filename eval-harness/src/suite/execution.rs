@@ -129,7 +129,7 @@ impl Execution {
         };
 
         context.calls.check()?;
-        let Collector { compared, console, printed, .. } = collector;
+        let Collector { mut compared, console, printed, .. } = collector;
         let rescored = verdicts_before.map(|verdicts| {
             let changed = |(case, attempt, before): (usize, u32, Outcome)| {
                 let now = compared[case].as_ref()?.results.outcome(attempt);
@@ -143,7 +143,11 @@ impl Execution {
             verdicts.into_iter().filter_map(changed).collect()
         });
         let run = Run {
-            comparisons: compared.into_iter().flatten().collect(),
+            comparisons: {
+                // In place, since a second list would be the peak of a large run's memory.
+                compared.retain(Option::is_some);
+                compared.into_iter().map_while(|comparison| comparison).collect()
+            },
             comparer,
             scope,
             expected_cases: session.expected_cases(),

@@ -81,7 +81,7 @@ pub(super) fn run(session: &Session, run_id: &str) -> Result<Decision> {
     }
     let counts_toward_whole = own.is_some_and(|case| case.ignored().is_none());
     let (results, work) = if own.is_some() && mark(&path, BEGUN, &name)? {
-        (Vec::new(), Work::Run(Arc::new(Writer::open(&path)?)))
+        (Vec::new(), Work::Run(Arc::new(Writer::share(&path)?)))
     } else if own.is_some() {
         (read(&path, &comparer.plan)?, Work::None)
     } else {
@@ -103,7 +103,6 @@ pub(super) fn run(session: &Session, run_id: &str) -> Result<Decision> {
         {
             folder.release();
         }
-        session.runs().prune(record.header.binary);
         // The other cases' own processes fail for what is theirs.
         if whole.gate.reasons.keys().any(|reason| !reason.is_of_one_case()) {
             return Ok(session.close(console, &own.run, printed, &whole.gate, &result));
@@ -150,6 +149,7 @@ fn start_record(
     if let Some(checkout) = Checkout::of(&session.target.root) {
         writer.event(&Event::Checkout(checkout))?;
     }
+    session.runs().prune(&folder.path);
     session.runs().set_last(&folder.path)?;
     Ok(header)
 }

@@ -22,6 +22,8 @@ pub(super) struct Session {
     pub(super) suite: Suite,
     pub(super) flags: Flags,
     pub(super) target: Target,
+    /// Where a new run's files go.
+    pub(super) out: PathBuf,
     gathering: Cell<Option<JoinHandle<Sources>>>,
     sources: OnceCell<Sources>,
 }
@@ -29,7 +31,9 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(suite: Suite, flags: Flags) -> Self {
         let target = Target::new(suite.declaration);
-        Self { suite, flags, target, gathering: Cell::default(), sources: OnceCell::new() }
+        let out =
+            flags.out.clone().unwrap_or_else(|| Runs::of(&target, &flags.variant).new_folder());
+        Self { suite, flags, target, out, gathering: Cell::default(), sources: OnceCell::new() }
     }
 
     pub(super) fn list(&self) -> Result<Decision> {
@@ -44,7 +48,13 @@ impl Session {
             report::clear(out);
         }
         let (target, baseline) = (self.target.clone(), self.baseline_path());
-        self.gathering.set(Some(thread::spawn(move || Sources::gather(&target, &baseline))));
+        // Not while reading stored runs, of which the oldest may be one.
+        let pruning = self.flags.from.is_empty().then(|| (self.runs(), self.out.clone()));
+        self.gathering.set(Some(thread::spawn(move || {
+            let sources = Sources::gather(&target, &baseline);
+            pruning.inspect(|(runs, new)| runs.prune(new));
+            sources
+        })));
 
         let comparer = self.load()?;
         if !comparer.plan.holds(self.expected_cases()) {

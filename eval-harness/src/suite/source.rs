@@ -80,8 +80,7 @@ impl Session {
 
     /// The folder for a new record, unless another suite's results are in it.
     pub(super) fn new_folder(&self) -> Result<RunFolder> {
-        let folder =
-            RunFolder::take(&self.flags.out.clone().unwrap_or_else(|| self.runs().new_folder()))?;
+        let folder = RunFolder::take(&self.out)?;
         self.check_out_folder(&folder.path)?;
         self.set_fresh_run_aside(&folder.path)?;
         Ok(folder)
