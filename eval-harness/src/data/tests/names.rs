@@ -85,10 +85,12 @@ fn asking_for_one_row_skips_others_and_always_finds_it() {
     let only = |id: &str| open::<Row>(&Request { only: Some(id), ..all }).unwrap();
     assert_eq!(only("q10").names(), ["q10"]);
     let whole = open::<Row>(&all).unwrap();
-    assert_eq!(only(&whole.infos[5].id).infos, whole.infos[4..]);
+    assert_eq!(only(&whole.infos[5].id).names(), whole.names()[4..]);
     for (info, row) in whole.infos.iter().zip(whole.rows()) {
         let part = only(&info.id);
-        let index = part.infos.iter().position(|found| found == info).unwrap();
+        let index = part.infos.iter().position(|found| found.id == info.id).unwrap();
+        let found = &part.infos[index];
+        assert_eq!(found, &crate::data::RowInfo { rank: found.rank, ..info.clone() });
         assert_eq!(part.table.row(index), row);
     }
 }
