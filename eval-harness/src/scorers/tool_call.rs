@@ -129,7 +129,8 @@ fn collect(value: &Value, calls: &mut Vec<ToolCall>) -> Result<(), String> {
     held.into_iter().filter(|value| !is_prose(value)).try_for_each(|it| collect(it, calls))?;
     // Calls under another key, such as `toolCalls`, must not be read as none.
     let mut others = fields.iter().filter(|(key, _)| !HOLDER_KEYS.contains(&key.as_str()));
-    if calls.len() == known && others.any(|(_, value)| holds_call(value)) {
+    let lists_them = fields.get("tool_calls").is_some_and(Value::is_array);
+    if calls.len() == known && !lists_them && others.any(|(_, value)| holds_call(value)) {
         return unknown();
     }
     Ok(())

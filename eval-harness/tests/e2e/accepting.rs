@@ -155,7 +155,7 @@ fn bad_data_exits_2_with_its_place_and_leaves_no_old_report() {
     puppet.rows("a a").run(&["--accept"]).exits(2).says("cases.jsonl:2:").says("line 1");
     puppet
         .rows("a b")
-        .edit("cases.jsonl", "\"b\"}", "\"b\"")
+        .edit("cases.jsonl", "\"input\":\"b\"", "\"input\":b")
         .run(&["--accept"])
         .exits(2)
         .says("cases.jsonl:2:");
