@@ -4,6 +4,7 @@
 //! table in `docs/noise.md`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -14,24 +15,24 @@ use crate::baseline::Baseline;
 use crate::compare::{Change, Comparer, NoiseTests};
 use crate::execute::Guide;
 use crate::outcome::Outcome;
-use crate::plan::{Plan, Selection};
+use crate::plan::{Case, Origin, Plan, Runner, Selection};
 use crate::policy::Policy;
 use crate::record::{Ended, Ending, Results};
-use crate::registry::{Body, NO_OPTIONS, Registration};
-use crate::score::Score;
+use crate::registry::{Body, UNREGISTERED};
 
-static CASE: Registration = Registration {
-    package: "",
-    manifest_dir: "",
-    module: "",
-    name: "",
-    file: "",
-    line: 0,
-    code: 0,
-    is_async: false,
-    options: NO_OPTIONS,
-    body: Body::Function(&((|| Score::unknown("the simulation draws its outcomes")) as fn() -> _)),
-};
+fn plan(cases: usize, attempts: u32) -> Plan {
+    let Body::Function(function) = UNREGISTERED.body else { unreachable!() };
+    let origin = Arc::new(Origin {
+        name: String::new(),
+        registration: &UNREGISTERED,
+        file: String::new(),
+        attempts,
+        timeout: Duration::MAX,
+        runner: Runner::Function(function),
+    });
+    let case = |index| Case::bare(format!("{index:09}"), &origin, 0);
+    Plan { cases: (0..cases).map(case).collect(), is_whole: true }
+}
 
 struct World {
     plan: Arc<Plan>,
@@ -53,7 +54,7 @@ impl World {
     fn new(cases: usize, attempts: u32) -> Self {
         let beta = Beta::new(0.64, 0.86).unwrap();
         Self {
-            plan: Arc::new(Plan::of_functions(&CASE, cases, attempts)),
+            plan: Arc::new(plan(cases, attempts)),
             random: TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]),
             spread: (0..1000)
                 .map(|step| beta.inverse_cdf((f64::from(step) + 0.5) / 1000.0))

@@ -240,29 +240,3 @@ fn expand(
     }
     Ok(())
 }
-
-#[cfg(test)]
-impl Plan {
-    /// `count` cases of one function, for simulations.
-    pub(crate) fn of_functions(
-        registration: &'static Registration,
-        count: usize,
-        attempts: u32,
-    ) -> Self {
-        let target = Target::new(Declaration {
-            package: "",
-            manifest_dir: "",
-            crate_name: "",
-            file: "",
-            line: 0,
-            expected_cases: count,
-            crates: &[],
-        });
-        let (defaults, mut cases) = (Defaults { attempts, timeout: Duration::MAX }, Vec::new());
-        for index in 0..count {
-            expand(format!("{index:09}"), registration, &target, defaults, None, &mut cases)
-                .unwrap();
-        }
-        Self { cases, is_whole: true }
-    }
-}

@@ -56,6 +56,20 @@ pub const NO_OPTIONS: &Options = &Options {
     uses_model: false,
 };
 
+/// Stands in for cases that the harness makes itself, which mostly wait and have no options.
+pub(crate) static UNREGISTERED: Registration = Registration {
+    package: "",
+    manifest_dir: "",
+    module: "",
+    name: "",
+    file: "",
+    line: 0,
+    code: 0,
+    is_async: true,
+    options: NO_OPTIONS,
+    body: Body::Function(&((|| Score::unknown("this case has no function")) as fn() -> _)),
+};
+
 #[derive(Debug)]
 pub enum Body {
     Function(&'static dyn Function),

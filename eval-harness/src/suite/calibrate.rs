@@ -17,7 +17,7 @@ use crate::judge::Judge;
 use crate::judge::calibration::{Calibration, Fitness, Labelled, Ledger, Role, Trial};
 use crate::plan::{Case, Origin, Plan, Runner};
 use crate::record::{Lines, Results, Writer};
-use crate::registry::{Body, NO_OPTIONS, Registration, Set};
+use crate::registry::{Set, UNREGISTERED};
 use crate::report;
 use crate::score::Score;
 
@@ -116,7 +116,7 @@ impl Session {
     fn plan_of(&self, judge: &'static Judge, rows: &[Labelled]) -> Plan {
         let origin = Arc::new(Origin {
             name: judge.name.to_owned(),
-            registration: &NOT_REGISTERED,
+            registration: &UNREGISTERED,
             file: String::new(),
             attempts: 1,
             timeout: self.suite.defaults.timeout,
@@ -129,20 +129,6 @@ impl Session {
         Plan { cases: rows.iter().enumerate().map(case).collect(), is_whole: false }
     }
 }
-
-/// Tells the executor that these cases mostly wait, and have no options.
-static NOT_REGISTERED: Registration = Registration {
-    package: "",
-    manifest_dir: "",
-    module: "",
-    name: "",
-    file: "",
-    line: 0,
-    code: 0,
-    is_async: true,
-    options: NO_OPTIONS,
-    body: Body::Function(&((|| Score::unknown("a sample has no function")) as fn() -> _)),
-};
 
 /// A set whose outputs are given, and whose scorer is the judge.
 struct Rows {
