@@ -66,6 +66,7 @@
 mod error;
 mod files;
 mod fingerprint;
+mod lock;
 mod outcome;
 mod stats;
 mod text;
@@ -73,8 +74,11 @@ mod text;
 // What users' code touches.
 mod score;
 
-mod attempt;
+mod trace;
+
 mod calls;
+
+mod attempt;
 
 pub mod scorers;
 
@@ -119,8 +123,9 @@ extern crate self as eval_harness;
 
 pub use eval_macros::{eval_case, golden_set};
 
-pub use attempt::{Attempt, Usage};
-pub use calls::{Fixture, Price};
+pub use attempt::{Attempt, Fixture};
+pub use calls::Price;
+pub use trace::Usage;
 
 pub mod prelude;
 pub use data::{Message, Row};

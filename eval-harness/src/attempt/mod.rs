@@ -1,22 +1,36 @@
-//! One try of one case, as users' code sees it.
+//! One try of one case, as users' code sees it, and the calls that it makes.
 
-mod clock;
-mod open;
+#![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
+
+mod conclude;
+#[cfg(feature = "endpoint")]
+mod endpoint;
+mod fixture;
+mod flight;
+mod miss;
+#[cfg(not(feature = "endpoint"))]
+mod no_endpoint;
 mod panic;
+mod recorded;
 #[cfg(feature = "async")]
 pub(crate) mod runtime;
-mod trace;
-mod usage;
+mod session;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(feature = "judge")]
+pub(crate) use endpoint::upstream::builder as http_client;
+pub use fixture::Fixture;
+pub(crate) use miss::{is_miss, is_volatile_miss};
 pub(crate) use panic::{catch_panic, keep_panics_tidy};
-pub(crate) use trace::{Call, JudgeUse, Origin, Stage, Trace, Traced};
-pub use usage::Usage;
 
-use crate::calls::{self, Calls, Session};
+use crate::calls::Calls;
+use crate::trace::{Identity, Trace, Usage};
+use session::Session;
 
 /// What all the attempts of a run share.
 #[derive(Default)]
@@ -25,15 +39,6 @@ pub(crate) struct Context {
     /// Whether log lines are printed as they are written (`--no-capture`).
     pub(crate) echo_log: bool,
     pub(crate) calls: Calls,
-}
-
-/// Which try of which case an attempt is.
-#[derive(Debug, Clone)]
-pub(crate) struct Identity {
-    pub(crate) case: Arc<str>,
-    /// The case's name in the baseline, if it has moved since.
-    pub(crate) moved_from: Option<Arc<str>>,
-    pub(crate) index: u32,
 }
 
 /// One try of one case. A case, system or scorer may take `&Attempt` as its last parameter.
@@ -67,7 +72,7 @@ impl Attempt {
         &self.0.trace
     }
 
-    pub(crate) fn session(&self) -> &Session {
+    fn session(&self) -> &Session {
         &self.0.session
     }
 
@@ -101,7 +106,7 @@ impl Attempt {
     /// Adds tokens or cost that were spent outside the attempt's endpoint. Within the closure of
     /// [`recorded`](Self::recorded), they are recorded and replayed with its value.
     pub fn usage(&self, usage: Usage) {
-        if !calls::add_to_closure(usage) {
+        if !recorded::add_to_closure(usage) {
             self.trace().spend(usage);
         }
     }

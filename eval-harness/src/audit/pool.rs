@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -13,12 +13,14 @@ use super::answers::Answers;
 use super::finding::{Kind, Notes, Probed, Weight};
 use super::probe::Probe;
 use super::trial;
-use crate::attempt::{Attempt, Context, Identity, catch_panic};
+use crate::attempt::{Attempt, Context, catch_panic};
 use crate::error::{Error, Result};
 use crate::execute::{is_interrupted, start_thread};
+use crate::lock::locked;
 use crate::plan::Case;
 use crate::registry::GoldenSet;
 use crate::score::Score;
+use crate::trace::Identity;
 
 /// After so many timeouts the rest of a set is left, since each costs its limit and a thread.
 const TIMEOUTS: usize = 3;
@@ -55,10 +57,6 @@ pub(super) enum Stop {
     CutShort(Kind, Probe),
     /// The watchdog has filed the row and replaced the thread.
     Replaced,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What the audit says of each of `cases`, or `None` if it was interrupted.

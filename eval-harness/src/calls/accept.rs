@@ -9,12 +9,11 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
-use super::fixture::{self, is_fixture_folder};
 use super::recording::Recording;
-use super::store::{Entry, Store, children, entries};
-use crate::attempt::{Call, Origin, Stage};
+use super::store::{Entry, Store, children, entries, fixture_case, is_fixture_folder};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
+use crate::trace::{Call, Origin, Stage};
 use crate::{files, text};
 
 /// The recordings that a run rests on, by the folders of their cases.
@@ -29,7 +28,7 @@ pub(crate) struct InUse {
 impl InUse {
     pub(crate) fn add(&mut self, case: &str, call: &Call) {
         let (owner, keys) = match &call.origin {
-            Origin::Fixture { name, keys } => (fixture::case_name(name), &keys[..]),
+            Origin::Fixture { name, keys } => (fixture_case(name), &keys[..]),
             _ => {
                 self.replies.insert((case.to_owned(), call.key), call.reply);
                 (case.to_owned(), std::slice::from_ref(&call.key))

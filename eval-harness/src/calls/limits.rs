@@ -8,10 +8,10 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::locked;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
+use crate::lock::locked;
 
 /// A provider that fails this many cases in a row, retries and all, is not going to recover.
 const FAILING_CASES: usize = 5;
@@ -32,15 +32,15 @@ impl Default for Caps {
 
 /// Each has its own seats, so that a closure which waits for a request cannot starve it.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Queue {
+pub(crate) enum Queue {
     Endpoint,
     Closure,
 }
 
 #[derive(Default)]
-pub(super) struct Limits {
-    pub(super) caps: Caps,
-    pub(super) max_cost: Option<f64>,
+pub(crate) struct Limits {
+    pub(crate) caps: Caps,
+    pub(crate) max_cost: Option<f64>,
     /// Where the ledger and the seats are, if other processes share them.
     shared: Option<PathBuf>,
     ledger: Mutex<Ledger>,
@@ -56,14 +56,14 @@ struct Ledger {
     stopped: Option<String>,
 }
 
-pub(super) enum Admission {
+pub(crate) enum Admission {
     Go(Seat),
     Wait(Duration),
     Stopped(String),
 }
 
 /// Counts against the cap on concurrency while it lives.
-pub(super) struct Seat {
+pub(crate) struct Seat {
     seated: Arc<AtomicUsize>,
     lock: Option<File>,
 }
@@ -75,7 +75,7 @@ impl Drop for Seat {
 }
 
 impl Limits {
-    pub(super) fn new(caps: Caps, max_cost: Option<f64>, shared: Option<PathBuf>) -> Result<Self> {
+    pub(crate) fn new(caps: Caps, max_cost: Option<f64>, shared: Option<PathBuf>) -> Result<Self> {
         if caps.concurrent == 0 || caps.per_minute == Some(0) {
             return Err(Error::new("the suite caps live calls at 0, so that none could start")
                 .help("give `max_concurrent_calls` and `max_calls_per_minute` at least 1"));
@@ -83,7 +83,7 @@ impl Limits {
         Ok(Self { caps, max_cost, shared, ..Self::default() })
     }
 
-    pub(super) fn admit(&self, queue: Queue) -> Result<Admission> {
+    pub(crate) fn admit(&self, queue: Queue) -> Result<Admission> {
         let Some(seat) = self.seat(queue)? else {
             return Ok(Admission::Wait(Duration::from_millis(5)));
         };
@@ -126,7 +126,7 @@ impl Limits {
     }
 
     /// Notes a call that was answered.
-    pub(super) fn charge(&self, usd: f64) -> Result<()> {
+    pub(crate) fn charge(&self, usd: f64) -> Result<()> {
         self.update(|ledger| {
             ledger.spent_usd += usd;
             ledger.failing_cases.clear();
@@ -134,7 +134,7 @@ impl Limits {
     }
 
     /// Notes a call that retrying did not help.
-    pub(super) fn give_up(&self, case: &str, reason: &str, usd: f64) -> Result<()> {
+    pub(crate) fn give_up(&self, case: &str, reason: &str, usd: f64) -> Result<()> {
         let case = Fingerprint::of(case);
         self.update(|ledger| {
             ledger.spent_usd += usd;
@@ -152,12 +152,12 @@ impl Limits {
     }
 
     /// Lets no call start for `wait`, as a provider has asked.
-    pub(super) fn hold(&self, wait: Duration) -> Result<()> {
+    pub(crate) fn hold(&self, wait: Duration) -> Result<()> {
         self.update(|ledger| ledger.next_start = ledger.next_start.max(since_1970() + wait))
     }
 
     /// Lets no more calls start. The first reason stands.
-    pub(super) fn stop(&self, reason: &str) {
+    pub(crate) fn stop(&self, reason: &str) {
         let stop = |ledger: &mut Ledger| _ = ledger.stopped.get_or_insert(reason.to_owned());
         // A ledger that cannot be written stops the other processes too, when they come to it.
         if self.update(stop).is_err() {
@@ -165,7 +165,7 @@ impl Limits {
         }
     }
 
-    pub(super) fn stopped(&self) -> Option<String> {
+    pub(crate) fn stopped(&self) -> Option<String> {
         locked(&self.ledger).stopped.clone()
     }
 

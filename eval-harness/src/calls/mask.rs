@@ -16,7 +16,7 @@ pub(crate) enum Mask {
 }
 
 #[derive(Default)]
-pub(super) struct Masks {
+pub(crate) struct Masks {
     pointers: Vec<Vec<String>>,
     #[cfg(feature = "regex")]
     patterns: Vec<regex::Regex>,
@@ -25,7 +25,7 @@ pub(super) struct Masks {
 }
 
 impl Masks {
-    pub(super) fn compile(masks: &[Mask]) -> Result<Self> {
+    pub(crate) fn compile(masks: &[Mask]) -> Result<Self> {
         let mut this = Self { any: !masks.is_empty(), ..Self::default() };
         for mask in masks {
             match mask {
@@ -40,11 +40,11 @@ impl Masks {
         Ok(this)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         !self.any
     }
 
-    pub(super) fn apply(&self, request: &mut Value) {
+    pub(crate) fn apply(&self, request: &mut Value) {
         if let Some(Value::Object(headers)) = request.get_mut("headers") {
             headers.retain(|name, _| !self.headers.contains(name));
         }
@@ -100,7 +100,7 @@ fn mask_at(value: &mut Value, steps: &[String]) {
     }
 }
 
-pub(super) fn edit_strings(value: &mut Value, edit: &mut dyn FnMut(&mut String)) {
+pub(crate) fn edit_strings(value: &mut Value, edit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) => edit(text),
         Value::Array(items) => items.iter_mut().for_each(|item| edit_strings(item, edit)),

@@ -1,48 +1,30 @@
-//! Calls to models and other services: recorded once, and replayed from then on.
+//! What the calls of a run share: recordings, masks, prices and caps. `attempt` makes the calls.
 
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 mod accept;
-mod conclude;
-#[cfg(feature = "endpoint")]
-mod endpoint;
-mod fixture;
-mod flight;
-mod limits;
-mod mask;
-mod miss;
-#[cfg(not(feature = "endpoint"))]
-mod no_endpoint;
-mod price;
-mod recorded;
-mod recording;
-mod secrets;
-mod session;
-mod store;
-#[cfg(test)]
-mod tests;
-mod timeline;
+pub(crate) mod limits;
+pub(crate) mod mask;
+pub(crate) mod price;
+pub(crate) mod recording;
+pub(crate) mod secrets;
+pub(crate) mod store;
+mod strays;
+pub(crate) mod timeline;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 pub(crate) use accept::InUse;
-#[cfg(feature = "judge")]
-pub(crate) use endpoint::upstream::builder as http_client;
-pub use fixture::Fixture;
-pub(crate) use limits::Caps;
 pub(crate) use mask::Mask;
-pub(crate) use miss::{is_miss, is_volatile_miss};
 pub use price::Price;
-pub(crate) use price::Prices;
-pub(crate) use recorded::add_to_closure;
-pub(crate) use session::Session;
 pub(crate) use store::Store;
 
 use crate::error::{Error, Result};
-use conclude::Strays;
-use limits::Limits;
+use limits::{Caps, Limits};
 use mask::Masks;
+use price::Prices;
+use strays::Strays;
 
 /// What a suite says about its calls.
 #[derive(Debug, Clone, Default)]
@@ -63,13 +45,13 @@ pub(crate) struct Live<'a> {
 /// All that the calls of one run share.
 #[derive(Default)]
 pub(crate) struct Calls {
-    store: Store,
-    live: bool,
-    masks: Masks,
-    prices: Prices,
-    limits: Limits,
-    shared: Option<PathBuf>,
-    strays: Strays,
+    pub(crate) store: Store,
+    pub(crate) live: bool,
+    pub(crate) masks: Masks,
+    pub(crate) prices: Prices,
+    pub(crate) limits: Limits,
+    pub(crate) shared: Option<PathBuf>,
+    pub(crate) strays: Strays,
     failure: OnceLock<Error>,
 }
 
@@ -101,15 +83,10 @@ impl Calls {
     }
 
     /// Notes bad input, after which nothing more is paid for. Returns it as an attempt's reason.
-    fn fail(&self, error: Error) -> String {
+    pub(crate) fn fail(&self, error: Error) -> String {
         let reason = error.to_string().trim_start_matches("error: ").to_owned();
         self.limits.stop(&reason);
         let _ = self.failure.set(error);
         reason
     }
-}
-
-/// Users' code may panic, but never while it holds one of these locks.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::attempt::Usage;
 use crate::error::{Error, Result};
+use crate::trace::Usage;
 
 /// A model's rates, in US dollars for a million tokens.
 ///
@@ -47,17 +47,17 @@ impl Price {
 
 /// Tokens as a reply counts them. The three kinds of input do not overlap.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Tokens {
-    pub(super) input: u64,
-    pub(super) cache_read: u64,
-    pub(super) cache_write: u64,
-    pub(super) output: u64,
+pub(crate) struct Tokens {
+    pub(crate) input: u64,
+    pub(crate) cache_read: u64,
+    pub(crate) cache_write: u64,
+    pub(crate) output: u64,
 }
 
 /// What a call used, as it is recorded. Rates are applied later, so that they can be corrected.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Bill {
+pub(crate) enum Bill {
     /// `tokens` is `None` if the reply did not count them.
     Model { name: String, tokens: Option<Tokens> },
     /// By a recorded closure.
@@ -73,7 +73,7 @@ impl Prices {
         self.0.insert(model.to_owned(), price);
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         Error::all(self.0.iter().filter_map(|(model, price)| {
             let rates = [price.input, price.output, price.cache_read, price.cache_write];
             let bad = rates.into_iter().find(|rate| !rate.is_finite() || *rate < 0.0)?;
@@ -83,7 +83,7 @@ impl Prices {
     }
 
     /// Why `--max-cost` could not count a call to `model`, if it could not.
-    pub(super) fn lack(&self, model: &str) -> Option<String> {
+    pub(crate) fn lack(&self, model: &str) -> Option<String> {
         (!self.0.contains_key(model)).then(|| {
             format!(
                 "--max-cost cannot count `{model}`, which has no price: add \
@@ -92,7 +92,7 @@ impl Prices {
         })
     }
 
-    pub(super) fn usage(&self, bill: &Bill) -> Usage {
+    pub(crate) fn usage(&self, bill: &Bill) -> Usage {
         let (price, tokens) = match bill {
             Bill::Reported(usage) => return *usage,
             Bill::Model { name, tokens } => (self.0.get(name), tokens),

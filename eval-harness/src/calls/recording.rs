@@ -8,45 +8,45 @@ use serde_json::value::RawValue;
 
 use super::price::Bill;
 use super::timeline::Overlap;
-use crate::attempt::Stage;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
+use crate::trace::Stage;
 
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Recording {
-    pub(super) version: u32,
-    pub(super) place: Place,
+pub(crate) struct Recording {
+    pub(crate) version: u32,
+    pub(crate) place: Place,
     /// In canonical form, masked and free of credentials.
-    pub(super) request: Value,
+    pub(crate) request: Value,
     /// The start of the model's answer, for people to read.
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(super) answer: String,
+    pub(crate) answer: String,
     /// Whether the model stopped at its token limit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) truncated: bool,
-    pub(super) reply: Reply,
+    pub(crate) truncated: bool,
+    pub(crate) reply: Reply,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) usage: Option<Bill>,
-    pub(super) latency_ms: u64,
+    pub(crate) usage: Option<Bill>,
+    pub(crate) latency_ms: u64,
     #[serde(default, skip_serializing_if = "Overlap::is_none")]
-    pub(super) overlap: Overlap,
+    pub(crate) overlap: Overlap,
 }
 
 /// Which of a case's calls with one request this is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Place {
-    pub(super) attempt: u32,
-    pub(super) stage: Stage,
-    pub(super) occurrence: u32,
+pub(crate) struct Place {
+    pub(crate) attempt: u32,
+    pub(crate) stage: Stage,
+    pub(crate) occurrence: u32,
 }
 
 impl Place {
     /// Names the recording of the request with this fingerprint.
-    pub(super) fn key(self, request: Fingerprint) -> Fingerprint {
+    pub(crate) fn key(self, request: Fingerprint) -> Fingerprint {
         let stage = if self.stage == Stage::System { "system" } else { "scorer" };
         request.then(self.attempt.to_le_bytes()).then(stage).then(self.occurrence.to_le_bytes())
     }
@@ -54,7 +54,7 @@ impl Place {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Reply {
+pub(crate) enum Reply {
     Http {
         status: u16,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,7 +74,7 @@ pub(super) enum Reply {
 /// A body, byte for byte, in the most readable form that a change of line endings cannot alter.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Body {
+pub(crate) enum Body {
     Json(Box<RawValue>),
     /// Lines, or the events of a stream, each with its ending.
     Text(Vec<String>),
@@ -82,7 +82,7 @@ pub(super) enum Body {
 }
 
 impl Reply {
-    pub(super) fn fingerprint(&self) -> Fingerprint {
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
         match self {
             Self::Value(value) => Fingerprint::of(value.get()),
             Self::Timeout { .. } => Fingerprint::default(),
@@ -98,7 +98,7 @@ impl Reply {
     }
 
     /// The reply, or its first part, for people to read.
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         match self {
             Self::Value(json) | Self::Http { body: Body::Json(json), .. } => json.get(),
             Self::Http { body: Body::Text(parts), .. } => parts.first().map_or("", String::as_str),
@@ -109,7 +109,7 @@ impl Reply {
 }
 
 impl Recording {
-    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
@@ -130,7 +130,7 @@ impl Recording {
         }
     }
 
-    pub(super) fn write(&self, path: &Path) -> Result<()> {
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
         files::replace(path, |file| {
             serde_json::to_writer_pretty(&mut *file, self)?;
             file.write_all(b"\n")
@@ -138,13 +138,13 @@ impl Recording {
     }
 }
 
-pub(super) fn damaged(path: &Path, line: usize, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(path: &Path, line: usize, cause: impl std::fmt::Display) -> Error {
     Error::at(path.display(), line, format_args!("this recording is damaged: {cause}"))
         .help("restore it (after a merge, keep either side), or delete it and run with --live")
 }
 
 /// Puts `request` in canonical form, and fingerprints it.
-pub(super) fn canonical(request: &mut Value) -> Fingerprint {
+pub(crate) fn canonical(request: &mut Value) -> Fingerprint {
     // Another crate may have turned on serde_json's `preserve_order`.
     request.sort_all_objects();
     Fingerprint::of(serde_json::to_vec(request).unwrap_or_default())

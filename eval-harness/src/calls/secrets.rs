@@ -18,16 +18,16 @@ static FROM_ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
         .collect()
 });
 
-pub(super) fn any_in_environment() -> bool {
+pub(crate) fn any_in_environment() -> bool {
     !FROM_ENVIRONMENT.is_empty()
 }
 
 /// The credentials that one attempt has shown, longest first.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub(super) fn learn(&mut self, secret: &str) {
+    pub(crate) fn learn(&mut self, secret: &str) {
         // Also as it would be written within a JSON string, by PHP, Gson and .NET too.
         let quoted = Value::from(secret).to_string();
         let json = &quoted[1..quoted.len() - 1];
@@ -42,7 +42,7 @@ impl Secrets {
     }
 
     /// Learns and blanks the fields of `value`, at any depth, whose names say that they are secret.
-    pub(super) fn take_fields(&mut self, value: &mut Value) {
+    pub(crate) fn take_fields(&mut self, value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.take_fields(item)),
             Value::Object(fields) => {
@@ -60,12 +60,12 @@ impl Secrets {
     }
 
     /// Redacts a prompt or an answer. A stand-in key such as `test` is a word like any other there.
-    pub(super) fn redact(&self, text: &mut String) {
+    pub(crate) fn redact(&self, text: &mut String) {
         replace(text, self.0.iter().filter(|secret| !is_plain_word(secret)));
     }
 
     /// Redacts an error message, where even the shortest key may be quoted.
-    pub(super) fn redact_error(&self, text: &mut String) {
+    pub(crate) fn redact_error(&self, text: &mut String) {
         replace(text, self.0.iter());
     }
 }
@@ -83,7 +83,7 @@ fn is_plain_word(secret: &str) -> bool {
 }
 
 /// Whether `name`, without its case and punctuation, ends in one of `endings`.
-pub(super) fn name_ends_in(name: &str, endings: &[&str]) -> bool {
+pub(crate) fn name_ends_in(name: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| {
         let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
         ending.bytes().rev().all(|b| letters.next().is_some_and(|l| l.to_ascii_lowercase() == b))
@@ -91,7 +91,7 @@ pub(super) fn name_ends_in(name: &str, endings: &[&str]) -> bool {
 }
 
 /// Narrow, since a field that is blanked no longer tells one request from another.
-pub(super) fn is_secret_field(name: &str) -> bool {
+pub(crate) fn is_secret_field(name: &str) -> bool {
     const ENDINGS: [&str; 8] = [
         "apikey",
         "secretkey",

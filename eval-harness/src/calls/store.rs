@@ -3,27 +3,30 @@
 //! A file for each call is written in one step and needs no lock, two branches never touch the same
 //! one unless they made the same call, and a replay reads only what it uses.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::recording::{Place, Recording, canonical, damaged};
-use crate::attempt::Identity;
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::text;
+use crate::trace::Identity;
+
+/// Ends a fixture's name, since a long name loses its start when it names a folder.
+pub(crate) const FIXTURE_MARK: &str = " (shared fixture)";
 
 /// The recordings of one variant.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Store {
-    pub(super) folder: PathBuf,
+    pub(crate) folder: PathBuf,
 }
 
 /// A recording's file, and what its name tells.
-pub(super) struct Entry {
-    pub(super) path: PathBuf,
-    pub(super) attempt: u32,
-    pub(super) key: Fingerprint,
+pub(crate) struct Entry {
+    pub(crate) path: PathBuf,
+    pub(crate) attempt: u32,
+    pub(crate) key: Fingerprint,
 }
 
 impl Store {
@@ -37,7 +40,7 @@ impl Store {
     }
 
     /// Every recording, with the name of its case's folder.
-    pub(super) fn all(&self) -> Result<Vec<(OsString, Entry)>> {
+    pub(crate) fn all(&self) -> Result<Vec<(OsString, Entry)>> {
         let mut all = Vec::new();
         for folder in children(&self.folder)? {
             let name = folder.file_name().unwrap_or_default();
@@ -46,7 +49,7 @@ impl Store {
         Ok(all)
     }
 
-    pub(super) fn case_folder(&self, case: &str) -> PathBuf {
+    pub(crate) fn case_folder(&self, case: &str) -> PathBuf {
         self.folder.join(text::file_stem(case))
     }
 
@@ -57,7 +60,7 @@ impl Store {
             .map(|case| self.case_folder(case))
     }
 
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         identity: &Identity,
         key: Fingerprint,
@@ -76,12 +79,12 @@ impl Store {
         Ok(None)
     }
 
-    pub(super) fn write(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
+    pub(crate) fn write(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
         recording.write(&self.case_folder(case).join(file_name(recording.place.attempt, key)))
     }
 
     /// The recordings of every attempt of a case.
-    pub(super) fn entries(&self, identity: &Identity) -> Result<Vec<Entry>> {
+    pub(crate) fn entries(&self, identity: &Identity) -> Result<Vec<Entry>> {
         let mut all = Vec::new();
         for folder in self.case_folders(identity) {
             all.extend(entries(&folder)?);
@@ -90,12 +93,21 @@ impl Store {
     }
 }
 
+/// The name under which a fixture's recordings are kept. No case has it, since no path has a space.
+pub(crate) fn fixture_case(fixture: &str) -> String {
+    format!("{fixture}{FIXTURE_MARK}")
+}
+
+pub(super) fn is_fixture_folder(name: &OsStr) -> bool {
+    name.to_string_lossy().contains("shared-fixture_")
+}
+
 fn file_name(attempt: u32, key: Fingerprint) -> String {
     format!("{attempt}-{key}.json")
 }
 
 /// The recordings in a case's folder. Any other file there is not ours.
-pub(super) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
+pub(crate) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
     let entry = |path: PathBuf| {
         let name = path.file_name()?.to_str()?;
         let (attempt, key) = name.strip_suffix(".json")?.split_once('-')?;
@@ -107,7 +119,7 @@ pub(super) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// What is in `folder`, in order; nothing if it is no folder.
-pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     use io::ErrorKind::{NotADirectory, NotFound};
     let list = || fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect();
     let mut paths: Vec<_> = match list() {

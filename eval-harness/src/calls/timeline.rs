@@ -12,20 +12,20 @@ use crate::fingerprint::Fingerprint;
 
 /// A stretch is a time in which some call was always open, named by the key of its first call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Overlap {
+pub(crate) struct Overlap {
     stretches: Vec<Fingerprint>,
     /// From the start of the stretch to the start of this call.
     after_ms: u64,
 }
 
 impl Overlap {
-    pub(super) fn is_none(&self) -> bool {
+    pub(crate) fn is_none(&self) -> bool {
         self.stretches.is_empty()
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
     starts: BTreeMap<Fingerprint, Duration>,
     live: Option<Stretch>,
 }
@@ -40,13 +40,13 @@ struct Stretch {
 }
 
 impl Timeline {
-    pub(super) fn open(&mut self, key: Fingerprint, now: Duration) {
+    pub(crate) fn open(&mut self, key: Fingerprint, now: Duration) {
         let new = || Stretch { first: key, start: now, open: 0, replayed: Vec::new() };
         self.live.get_or_insert_with(new).open += 1;
     }
 
     /// Closes the live call that was opened at `start`, and says what it overlapped.
-    pub(super) fn close(&mut self, key: Fingerprint, start: Duration) -> Overlap {
+    pub(crate) fn close(&mut self, key: Fingerprint, start: Duration) -> Overlap {
         let Some(stretch) = &mut self.live else { return Overlap::default() };
         let others = stretch.replayed.iter().chain([&stretch.first]).filter(|other| **other != key);
         let overlap = Overlap {
@@ -61,7 +61,7 @@ impl Timeline {
     }
 
     /// When a recorded call, which is asked for `now`, counts as having started.
-    pub(super) fn replay(
+    pub(crate) fn replay(
         &mut self,
         key: Fingerprint,
         overlap: &Overlap,
@@ -82,6 +82,6 @@ impl Timeline {
     }
 }
 
-pub(super) fn millis(duration: Duration) -> u64 {
+pub(crate) fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }

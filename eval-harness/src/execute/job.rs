@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde_json::value::to_raw_value;
 
 use super::Executor;
-use crate::attempt::{Attempt, Identity, Stage, Traced, catch_panic};
+use crate::attempt::{Attempt, catch_panic};
 use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::plan::Case;
 use crate::record::{AttemptLine, Ended};
 use crate::score::Score;
 use crate::text;
+use crate::trace::{Identity, Stage, Traced};
 
 /// Longer reasons are shortened: a failed `assert_eq!` can hold two whole outputs.
 const REASON_LIMIT: usize = 8192;

@@ -19,6 +19,7 @@ use worker::{Lane, Worker};
 
 use crate::attempt::Context;
 use crate::error::{Error, Result};
+use crate::lock::locked;
 use crate::plan::Plan;
 use crate::record::{Ended, Ending, Lines, Results, Writer};
 
@@ -142,7 +143,7 @@ impl Executor {
 
 impl Shared {
     fn board(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.board)
     }
 
     fn supervise(

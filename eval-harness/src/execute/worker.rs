@@ -1,14 +1,15 @@
 //! The threads that run attempts, and their replacement when one hangs.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
 use super::job::{Job, Started};
 use super::{Shared, is_interrupted};
-use crate::attempt::Traced;
 use crate::error::{Error, Result};
+use crate::lock::locked;
 use crate::score::Score;
+use crate::trace::Traced;
 
 /// As large as the main thread's, since cases stand in for `main`. Untouched pages cost nothing.
 const STACK_SIZE: usize = 8 << 20;
@@ -57,7 +58,7 @@ impl Worker {
     }
 
     fn current(&self) -> MutexGuard<'_, Option<Arc<Started>>> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.current)
     }
 
     fn work(&self, shared: &Shared, mut next: Option<Job>) {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::attempt::Usage;
 use crate::compare::Comparison;
 use crate::stats::nearest_rank;
+use crate::trace::Usage;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Measures {

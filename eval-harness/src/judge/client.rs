@@ -17,7 +17,7 @@ const NO_KEY: &str = "no-key-is-set";
 
 static CLIENT: LazyLock<Result<Client, Unknown>> = LazyLock::new(|| {
     let (loopback, tls) = (true, false);
-    let builder = crate::calls::http_client(loopback, tls).map_err(Unknown::new)?;
+    let builder = crate::attempt::http_client(loopback, tls).map_err(Unknown::new)?;
     let http = builder.dns_resolver(Arc::new(NoNames)).build().map_err(Unknown::new)?;
     Client::builder().with_reqwest(http).build().map_err(Unknown::new)
 });

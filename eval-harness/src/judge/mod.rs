@@ -16,10 +16,11 @@ pub use prompt::Prompt;
 pub use rubric::Rubric;
 pub use task::Task;
 
-use crate::attempt::{Attempt, JudgeUse};
+use crate::attempt::Attempt;
 use crate::fingerprint::Fingerprint;
 use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
+use crate::trace::JudgeUse;
 use calibration::Limits;
 
 /// A scorer that asks a model whether an output meets a rubric.

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Checkout;
-use crate::attempt::{Call, JudgeUse, Usage};
 use crate::fingerprint::Fingerprint;
 use crate::flags::Replies;
 use crate::outcome::Outcome;
 use crate::plan::{Selection, Variant};
 use crate::policy::Settings;
 use crate::score::Part;
+use crate::trace::{Call, JudgeUse, Usage};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Header {

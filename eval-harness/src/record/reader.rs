@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::files;
+use crate::lock::locked;
 use crate::outcome::Outcome;
 use crate::plan::{MAX_ATTEMPTS, Plan};
 
@@ -191,7 +192,7 @@ impl Lines {
     pub(crate) fn get(&self, ended: &Ended) -> Result<AttemptLine> {
         let read = || -> io::Result<AttemptLine> {
             let mut bytes = vec![0; ended.span.length];
-            let mut opened = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut opened = locked(&self.file);
             let file = match &mut *opened {
                 Some(file) => file,
                 None => opened.insert(File::open(&self.path)?),

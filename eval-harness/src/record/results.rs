@@ -6,11 +6,11 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use super::AttemptLine;
-use crate::attempt::{JudgeUse, Usage};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::policy::Figure;
 use crate::stats::Tally;
+use crate::trace::{JudgeUse, Usage};
 
 /// Where a line is in its run record.
 #[derive(Debug, Clone, Copy)]

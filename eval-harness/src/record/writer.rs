@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::Serialize;
 
 use super::{AttemptLine, Ended, Event, FILE_NAME, Header, Span};
 use crate::error::{Error, Result};
+use crate::lock::locked;
 
 /// Writes each line with one call, unbuffered, so that a crash loses nothing that had ended and
 /// several processes can share the file.
@@ -66,7 +67,7 @@ impl Writer {
             let mut line = Vec::with_capacity(512);
             serde_json::to_writer(&mut line, value)?;
             line.push(b'\n');
-            let (file, length) = &mut *self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let (file, length) = &mut *locked(&self.file);
             file.write_all(&line)?;
             let end = match length {
                 Some(length) => {

@@ -1,11 +1,11 @@
 //! A summary's figures and evidence in words, as labelled lines that any report can lay out.
 
 use super::{Accepted, Summary, wording};
-use crate::attempt::Usage;
 use crate::flags::Replies;
 use crate::gate::{Refusal, Unit};
 use crate::record::Ending;
 use crate::text::count;
+use crate::trace::Usage;
 
 /// A label and its text.
 pub(super) type Fact = (&'static str, String);

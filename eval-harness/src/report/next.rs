@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Accepted, Summary};
-use crate::calls::{is_miss, is_volatile_miss};
+use crate::attempt::{is_miss, is_volatile_miss};
 use crate::flags::{self, Flags, Replies};
 use crate::gate::{Reason, Refusal};
 use crate::plan::{Selection, Target};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::attempt::Usage;
 use crate::compare::{Change, Comparer, Comparison, Finding, unreported};
 use crate::gate::{Bound, Check, Rate, Reason, Unit, reasons_of};
 use crate::outcome::Outcome;
@@ -10,6 +9,7 @@ use crate::policy::{Figure, Policy};
 use crate::record::Counts;
 use crate::stats::{Difference, Range, Tally};
 use crate::text::count;
+use crate::trace::Usage;
 
 /// What is to be said of a case in a few words; empty if it simply passed.
 pub(crate) fn headline(comparer: &Comparer, comparison: &Comparison, policy: &Policy) -> String {

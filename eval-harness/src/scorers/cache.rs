@@ -1,7 +1,9 @@
 //! Compiling each pattern or schema once.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::lock::locked;
 
 /// Bounds memory where every row has a source of its own.
 const CAPACITY: usize = 1024;
@@ -18,7 +20,7 @@ impl<T> Cache<T> {
         source: &str,
         compile: impl FnOnce() -> Result<T, String>,
     ) -> Result<Arc<T>, String> {
-        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = || locked(&self.0);
         if let Some(known) = entries().get(source) {
             return Ok(Arc::clone(known));
         }

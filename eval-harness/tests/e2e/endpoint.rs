@@ -2,7 +2,7 @@
 
 #![cfg(feature = "endpoint")]
 
-#[path = "../../src/calls/tests/provider.rs"]
+#[path = "../../src/attempt/tests/provider.rs"]
 mod provider;
 
 #[cfg(feature = "judge")]

@@ -7,7 +7,6 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::embed;
-use crate::attempt::{Call, Stage};
 use crate::compare::{Change, Comparison};
 use crate::error::Result;
 use crate::gate::{Reason, Unit, reasons_of};
@@ -18,6 +17,7 @@ use crate::report::facts::Fact;
 use crate::report::summary::is_suspected;
 use crate::report::{Summary, wording};
 use crate::text::shorten_middle;
+use crate::trace::{Call, Stage};
 
 const EMBEDDED_BYTES: usize = 32 << 20;
 /// Bytes from each end of a long value.

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use reqwest::Url;
 
+use super::Attempt;
 use super::recorded::is_in_closure;
-use crate::attempt::Attempt;
 use server::{Route, Server};
 
 /// Has no scheme, so that no client can send anything there.

@@ -8,14 +8,15 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::Attempt;
 use super::flight::{Answered, Flight};
-use super::limits::Queue;
-use super::price::Bill;
-use super::recording::Reply;
 use super::session::Found;
-use crate::attempt::{Attempt, Origin, Usage};
+use crate::calls::limits::Queue;
+use crate::calls::price::Bill;
+use crate::calls::recording::Reply;
 use crate::outcome::Outcome;
 use crate::score::{Unknown, describe_error};
+use crate::trace::{Origin, Usage};
 
 thread_local! {
     /// Set while a recorded closure runs on this thread, to the usage that it has reported.
@@ -23,7 +24,7 @@ thread_local! {
 }
 
 /// Adds `usage` to the recorded closure that is running, if there is one and `usage` is sound.
-pub(crate) fn add_to_closure(usage: Usage) -> bool {
+pub(super) fn add_to_closure(usage: Usage) -> bool {
     let is_sound = usage.cost_usd.is_none_or(|cost| cost.is_finite() && cost >= 0.0);
     let Some(mut total) = CLOSURE.get().filter(|_| is_sound) else { return false };
     usage.add_to(&mut total);

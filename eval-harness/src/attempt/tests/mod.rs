@@ -17,10 +17,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::store::children;
-use super::{Calls, Live, Settings, Store};
-use crate::attempt::{Attempt, Context, Identity, Traced};
+use super::{Attempt, Context};
+use crate::calls::store::children;
+use crate::calls::{Calls, Live, Settings, Store};
 use crate::outcome::Outcome;
+use crate::trace::{Identity, Traced};
 
 /// A suite's settings and its folder.
 struct Project {

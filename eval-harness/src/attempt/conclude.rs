@@ -1,43 +1,14 @@
 //! The end of an attempt: closing its endpoints, scrubbing what it leaves, and asking again.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::{locked, secrets};
-use crate::attempt::{Attempt, Stage, Traced};
+use super::Attempt;
+use crate::calls::secrets;
 use crate::outcome::Outcome;
 use crate::score::Score;
-
-/// Requests that came to the endpoint of an attempt that was over. Nothing tells who sent one, so
-/// every attempt that was running then is in doubt.
-#[derive(Default)]
-pub(super) struct Strays {
-    count: AtomicUsize,
-    last_owner: Mutex<String>,
-}
-
-impl Strays {
-    pub(super) fn count(&self) -> usize {
-        self.count.load(Ordering::SeqCst)
-    }
-
-    /// Returns the reason that the attempts in doubt will give.
-    pub(super) fn add(&self, owner: &str) -> String {
-        owner.clone_into(&mut locked(&self.last_owner));
-        self.count.fetch_add(1, Ordering::SeqCst);
-        self.reason()
-    }
-
-    fn reason(&self) -> String {
-        format!(
-            "a request came to the endpoint of `{}` after that had ended\n\
-             a client is kept beyond its attempt: give each attempt's `endpoint` to its own client",
-            locked(&self.last_owner)
-        )
-    }
-}
+use crate::trace::{Stage, Traced};
 
 impl Attempt {
     /// Ends the attempt, as `Trace::end` does, and makes its trace and `score` fit to keep.

@@ -1,7 +1,8 @@
 //! Moving, adopting and pruning recordings.
 
 use super::*;
-use crate::calls::{Fixture, InUse};
+use crate::attempt::Fixture;
+use crate::calls::InUse;
 
 #[test]
 fn recordings_follow_a_case_that_moves_before_and_after_it_is_accepted() {

@@ -14,13 +14,14 @@ use super::incoming::{self, Incoming};
 use super::reading::Reading;
 use super::response::{self, Head, Response};
 use super::{stream, upstream};
-use crate::attempt::{Attempt, Origin};
-use crate::calls::flight::Flight;
+use crate::attempt::Attempt;
+use crate::attempt::flight::Flight;
+use crate::attempt::session::Found;
 use crate::calls::limits::Queue;
 use crate::calls::recording::Reply;
-use crate::calls::session::Found;
 use crate::score::Unknown;
 use crate::text;
+use crate::trace::Origin;
 
 /// How often a client may repeat a failed request before it is refused, since some never give up.
 const CLIENT_TRIES: usize = 4;

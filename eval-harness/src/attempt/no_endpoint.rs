@@ -1,6 +1,6 @@
 //! What `endpoint` says when its feature is off.
 
-use crate::attempt::Attempt;
+use super::Attempt;
 
 /// Nothing implements this, so that a call to `endpoint` fails to build with the way out.
 #[diagnostic::on_unimplemented(

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::calls::flight::Answered;
+use crate::attempt::flight::Answered;
+use crate::attempt::session::SHOWN;
 use crate::calls::price::{Bill, Prices, Tokens};
 use crate::calls::recording::Reply;
-use crate::calls::session::SHOWN;
 use crate::text;
 
 /// How far a stream has come.

@@ -7,22 +7,25 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::Attempt;
 use super::flight::Flight;
-use super::mask::edit_strings;
-use super::recording::{Place, Recording, Reply, canonical};
-use super::secrets::Secrets;
-use super::timeline::{Timeline, millis};
-use super::{Calls, locked, miss};
-use crate::attempt::{Attempt, Call, Origin, Stage};
+use super::miss;
+use crate::calls::Calls;
+use crate::calls::mask::edit_strings;
+use crate::calls::recording::{Place, Recording, Reply, canonical};
+use crate::calls::secrets::Secrets;
+use crate::calls::timeline::{Timeline, millis};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
+use crate::lock::locked;
 use crate::score::{Score, Unknown};
 use crate::text;
+use crate::trace::{Call, Origin, Stage};
 
 /// How much of a request and of a reply the reports show.
 pub(super) const SHOWN: usize = 2_000;
 
-pub(crate) struct Session {
+pub(super) struct Session {
     /// How many stray requests the run had seen when the attempt began.
     pub(super) strays_before: usize,
     state: Mutex<State>,
@@ -47,7 +50,7 @@ pub(super) struct State {
 }
 
 impl Session {
-    pub(crate) fn new(calls: &Calls) -> Self {
+    pub(super) fn new(calls: &Calls) -> Self {
         Self { strays_before: calls.strays.count(), state: Mutex::default() }
     }
 

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use serde_json::value::to_raw_value;
 
 use super::*;
-use crate::calls::{Fixture, Mask, Price};
+use crate::attempt::Fixture;
+use crate::calls::{Mask, Price};
 use crate::{Unknown, Usage};
 
 #[test]

@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::recording::{Place, Recording};
+use super::Attempt;
 use super::session::Asked;
-use crate::attempt::Attempt;
+use crate::calls::recording::{Place, Recording};
 use crate::error::Result;
 use crate::text;
 

@@ -4,15 +4,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::Attempt;
 use super::fixture::is_fixture;
-use super::limits::{Admission, Queue, Seat};
-use super::locked;
-use super::price::Bill;
-use super::recording::{Recording, Reply, VERSION};
 use super::session::Asked;
-use super::timeline::millis;
-use crate::attempt::{Attempt, Stage, Usage};
+use crate::calls::limits::{Admission, Queue, Seat};
+use crate::calls::price::Bill;
+use crate::calls::recording::{Recording, Reply, VERSION};
+use crate::calls::timeline::millis;
+use crate::lock::locked;
 use crate::score::Unknown;
+use crate::trace::{Stage, Usage};
 
 /// A call that is open. Dropping it is a fault, since a replay would have nothing to give.
 pub(super) struct Flight {

@@ -19,7 +19,7 @@ use super::exchange;
 use super::response::{self, Response};
 use crate::attempt::runtime::RUNTIME;
 use crate::attempt::{Attempt, Context};
-use crate::calls::locked;
+use crate::lock::locked;
 
 #[derive(Clone)]
 pub(super) enum Route {

@@ -1,19 +1,17 @@
 //! Something expensive that many cases need, built once for a run.
 
-use std::ffi::OsStr;
 use std::fmt::{self, Debug};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::attempt::{Attempt, Call, Identity, Origin, catch_panic};
+use super::{Attempt, catch_panic};
+use crate::calls::store::{FIXTURE_MARK, fixture_case};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::score::{Unknown, describe_error};
+use crate::trace::{Call, Identity, Origin};
 use crate::{files, text};
-
-/// Ends a fixture's name, since a long name loses its start when it names a folder.
-const MARK: &str = " (shared fixture)";
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
 /// then shared by all.
@@ -99,7 +97,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
 
     fn share(&self, attempt: &Attempt, build: Build<T>) -> Result<&T, Unknown> {
         let name = self.name;
-        if *attempt.identity().case == case_name(name) {
+        if *attempt.identity().case == fixture_case(name) {
             return Err(attempt.unresolved("it asks for itself while it is being built"));
         }
         let mut is_builder = false;
@@ -130,7 +128,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
     }
 
     fn build(&self, asker: &Attempt, build: Build<T>) -> Result<(T, Vec<Call>), String> {
-        let (case, calls) = (case_name(self.name), asker.calls());
+        let (case, calls) = (fixture_case(self.name), asker.calls());
         // Of the processes that share a run, the first records and the others replay.
         let lock_file = calls.shared.as_ref().map(|at| at.join(text::file_stem(&case) + ".lock"));
         let _lock = lock_file.map(|at| files::lock(&at)).transpose().map_err(|e| calls.fail(e))?;
@@ -175,7 +173,7 @@ fn summary(name: &str, calls: &[Call]) -> Option<Call> {
         calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
     replies.sort();
     Some(Call {
-        key: Fingerprint::of(case_name(name)),
+        key: Fingerprint::of(fixture_case(name)),
         reply: replies.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint),
         stage: calls.first()?.stage,
         origin: Origin::Fixture {
@@ -190,15 +188,6 @@ fn summary(name: &str, calls: &[Call]) -> Option<Call> {
     })
 }
 
-/// The name under which a fixture's recordings are kept. No case has it, since no path has a space.
-pub(super) fn case_name(fixture: &str) -> String {
-    format!("{fixture}{MARK}")
-}
-
 pub(super) fn is_fixture(attempt: &Attempt) -> bool {
-    attempt.identity().case.ends_with(MARK)
-}
-
-pub(super) fn is_fixture_folder(name: &OsStr) -> bool {
-    name.to_string_lossy().contains("shared-fixture_")
+    attempt.identity().case.ends_with(FIXTURE_MARK)
 }

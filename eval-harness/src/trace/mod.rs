@@ -1,76 +1,37 @@
 //! Everything that happens during an attempt, gathered from whichever thread it happens on.
 
+mod call;
+mod clock;
+mod open;
+mod usage;
+
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Usage;
-use super::clock::Clock;
-use super::open::{CutOff, OpenCalls};
+pub(crate) use call::{Call, JudgeUse, Origin, Stage};
+use clock::Clock;
+use open::{CutOff, OpenCalls};
+pub use usage::Usage;
+
 use crate::fingerprint::Fingerprint;
+use crate::lock::locked;
 use crate::outcome::Outcome;
 use crate::score::Score;
 
 /// A longer log keeps its end, where the trouble usually is.
 const LOG_LIMIT: usize = 64 * 1024;
 
-/// Whose work is under way. Only the system's counts as latency and against a cost budget.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Stage {
-    #[default]
-    System,
-    Scorer,
-}
-
-/// What a [`Call`] stands for.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Origin {
-    /// A request through the endpoint, or a recorded closure.
-    #[default]
-    Model,
-    /// A value such as the time, recorded once.
-    Pinned,
-    /// All the calls that built a fixture. Only the attempt that had it built lists their keys.
-    Fixture { name: String, keys: Vec<Fingerprint> },
-}
-
-impl Origin {
-    pub(crate) fn is_model(&self) -> bool {
-        matches!(self, Self::Model)
-    }
-}
-
-/// A model call, or any other recorded call, as run records and reports keep it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Call {
-    /// Names the recording among those of its case.
-    pub(crate) key: Fingerprint,
-    /// Of the reply, so that a new reply to the same request is told apart.
-    pub(crate) reply: Fingerprint,
-    pub(crate) stage: Stage,
-    #[serde(default, skip_serializing_if = "Origin::is_model")]
-    pub(crate) origin: Origin,
-    pub(crate) replayed: bool,
-    pub(crate) latency_ms: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) usage: Option<Usage>,
-    /// Shortened and free of credentials, for people to read.
-    pub(crate) request_text: String,
-    pub(crate) reply_text: String,
-}
-
-/// A judge that was asked for a verdict.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct JudgeUse {
-    pub(crate) name: String,
-    pub(crate) digest: Fingerprint,
-    pub(crate) stage: Stage,
+/// Which try of which case an attempt is.
+#[derive(Debug, Clone)]
+pub(crate) struct Identity {
+    pub(crate) case: Arc<str>,
+    /// The case's name in the baseline, if it has moved since.
+    pub(crate) moved_from: Option<Arc<str>>,
+    pub(crate) index: u32,
 }
 
 /// What an attempt leaves behind, apart from its score.
@@ -162,7 +123,7 @@ impl Trace {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
     pub(crate) fn log(&self, line: &str) {
