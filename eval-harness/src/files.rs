@@ -1,9 +1,11 @@
 //! Writing files so that a crash, a full disk or a second run leaves them whole.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
@@ -26,7 +28,7 @@ pub(crate) fn overwrite(
 /// The next content of a file, safely on disk beside it. Dropping it leaves the file as it was.
 pub(crate) struct Draft<'a> {
     path: &'a Path,
-    draft: std::path::PathBuf,
+    draft: PathBuf,
 }
 
 impl<'a> Draft<'a> {
@@ -83,6 +85,19 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
     Ok(file)
 }
 
+/// Takes the lock that `path` stands for in the way of `take`, or gives `None` if it is held.
+pub(crate) fn try_lock(
+    path: &Path,
+    take: fn(&File) -> std::result::Result<(), TryLockError>,
+) -> Result<Option<File>> {
+    let file = open_lock(path)?;
+    match take(&file) {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", path, &cause)),
+    }
+}
+
 /// Opens the file of a lock, creating it and its folder if need be.
 pub(crate) fn open_lock(path: &Path) -> Result<File> {
     let open = || {
@@ -92,6 +107,19 @@ pub(crate) fn open_lock(path: &Path) -> Result<File> {
     open().map_err(|cause| Error::io("write", path, &cause))
 }
 
+/// What is in `folder`, in order; nothing if it is no folder.
+pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    let list = || fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect();
+    let mut paths: Vec<_> = match list() {
+        io::Result::Ok(paths) => paths,
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Vec::new(),
+        Err(cause) => return Err(Error::io("read", folder, &cause)),
+    };
+    paths.sort();
+    Ok(paths)
+}
+
 /// The bytes of `path`, or `None` if there is no such file.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
@@ -99,6 +127,12 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(Error::io("read", path, &cause)),
     }
+}
+
+/// What every format of a stored file has, so that a newer one can be told from a damaged one.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Versioned {
+    pub(crate) version: u32,
 }
 
 /// Refuses a stored file whose format is not the one that this release reads.

@@ -69,6 +69,16 @@ pub(crate) fn file_stem(name: &str) -> String {
     format!("{tail}_{}", Fingerprint::of(name))
 }
 
+/// The first `limit` of `items`, and how many more there are.
+pub(crate) fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<_> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
+    match items.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
 /// "1 case" or "2 cases".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

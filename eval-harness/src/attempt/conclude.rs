@@ -20,7 +20,7 @@ impl Attempt {
 
     fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
         let strays = &self.calls().strays;
-        if strays.count() != self.session().strays_before {
+        if strays.count() != self.0.strays_before {
             traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));
         }
         #[cfg(feature = "endpoint")]
@@ -48,7 +48,7 @@ impl Attempt {
 
     /// Whether users' code has asked for an endpoint or a recorded call.
     pub(crate) fn has_called(&self) -> bool {
-        let state = self.session().state();
+        let state = self.call_state();
         #[cfg(feature = "endpoint")]
         if !state.endpoints.is_empty() {
             return true;
@@ -59,7 +59,7 @@ impl Attempt {
     /// Takes out credentials, which a client's error may quote with the URL, and puts each upstream
     /// in place of its endpoint, whose address differs from run to run.
     pub(crate) fn scrub(&self, text: &mut String) {
-        let state = self.session().state();
+        let state = self.call_state();
         #[cfg(feature = "endpoint")]
         state.endpoints.iter().for_each(|endpoint| endpoint.unmask(text));
         state.secrets.redact(text);
@@ -72,7 +72,7 @@ impl Attempt {
         if outcome != Outcome::Unknown || is_ours || !self.calls().live {
             return None;
         }
-        if !self.session().state().ask_again.is_empty() {
+        if !self.call_state().ask_again.is_empty() {
             return None;
         }
         let calls = || traced.calls.iter().filter(|call| call.origin.is_model());
@@ -83,7 +83,7 @@ impl Attempt {
         }
         let context = Arc::clone(self.context());
         let again = Self::new(self.identity().clone(), self.trace().timeout(), context);
-        again.session().state().ask_again = suspects().map(|call| call.key).collect();
+        again.call_state().ask_again = suspects().map(|call| call.key).collect();
         Some(again)
     }
 }

@@ -5,12 +5,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Attempt, catch_panic};
+use super::{Attempt, catch_panic, start_thread};
 use crate::calls::store::{FIXTURE_MARK, fixture_case};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::score::{Unknown, describe_error};
-use crate::trace::{Call, Identity, Origin};
+use crate::trace::{Call, CallOrigin, Identity};
 use crate::{files, text};
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
@@ -107,7 +107,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
             is_builder = true;
             let (value, mut calls) = self.build(attempt, build)?;
             let own = summary(name, &calls);
-            calls.retain(|call| matches!(call.origin, Origin::Fixture { .. }));
+            calls.retain(|call| matches!(call.origin, CallOrigin::Fixture { .. }));
             calls.extend(own);
             Ok(Built { value, calls })
         });
@@ -116,9 +116,9 @@ impl<T: Send + Sync + 'static> Fixture<T> {
             attempt.unresolved(format_args!("the fixture `{name}` could not be built: {reason}"))
         })?;
         for call in calls {
-            if attempt.session().state().taken.insert(call.key) {
+            if attempt.call_state().taken.insert(call.key) {
                 let mut call = Call { stage: attempt.trace().stage(), ..call.clone() };
-                if let (Origin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
+                if let (CallOrigin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
                     *keys = Vec::new();
                 }
                 attempt.trace().call(call);
@@ -136,11 +136,8 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         let setup = Attempt::new(identity, self.timeout, Arc::clone(asker.context()));
         let (sender, receiver) = mpsc::channel();
         let builder = setup.clone();
-        std::thread::Builder::new()
-            .name(format!("fixture {}", text::one_line(self.name)))
-            .stack_size(8 << 20)
-            .spawn(move || sender.send(catch_panic(|| build(&builder))).is_ok())
-            .map_err(|cause| format!("no thread for it: {cause}"))?;
+        start_thread(move || drop(sender.send(catch_panic(|| build(&builder)))))
+            .map_err(|error| calls.fail(error))?;
         let result = loop {
             match receiver.recv_timeout(Duration::from_millis(20)) {
                 Ok(result) => break result.flatten(),
@@ -176,7 +173,7 @@ fn summary(name: &str, calls: &[Call]) -> Option<Call> {
         key: Fingerprint::of(fixture_case(name)),
         reply: replies.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint),
         stage: calls.first()?.stage,
-        origin: Origin::Fixture {
+        origin: CallOrigin::Fixture {
             name: name.into(),
             keys: calls.iter().map(|call| call.key).collect(),
         },

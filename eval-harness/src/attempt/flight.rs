@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::Attempt;
 use super::fixture::is_fixture;
-use super::session::Asked;
-use crate::calls::limits::{Admission, Queue, Seat};
+use super::lookup::Asked;
 use crate::calls::price::Bill;
 use crate::calls::recording::{Recording, Reply, VERSION};
+use crate::calls::throttle::{Admission, Queue, Seat};
 use crate::calls::timeline::millis;
 use crate::lock::locked;
 use crate::score::Unknown;
@@ -50,7 +50,7 @@ impl From<Reply> for Answered {
 impl Flight {
     pub(super) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
         let key = asked.key;
-        attempt.session().state().timeline.open(key, start);
+        attempt.call_state().timeline.open(key, start);
         let shared =
             Arc::new(Shared { attempt: attempt.clone(), asked, start, sent: Mutex::default() });
         let for_watchdog = Arc::clone(&shared);
@@ -97,7 +97,7 @@ impl Flight {
         if attempt.trace().is_overdue() {
             return Err(self.time_out());
         }
-        match calls.limits.admit(queue) {
+        match calls.throttle.admit(queue) {
             Ok(Admission::Go(seat)) => {
                 self.start(Some(seat));
                 Ok(None)
@@ -134,13 +134,13 @@ impl Flight {
     /// Records nothing. The attempt is `unknown` unless the same request succeeds later.
     pub(super) fn fail(&self, reason: &str) -> Unknown {
         let mut reason = reason.to_owned();
-        self.attempt().session().state().secrets.redact_error(&mut reason);
+        self.attempt().call_state().secrets.redact_error(&mut reason);
         let Asked { key, series, place, .. } = self.shared.asked;
         // Held until the call is closed, so that a retry finds its key free in the trace too.
         let state = self.finish(|shared| {
             shared.attempt.trace().fault(key, reason.clone());
             *locked(&shared.sent) = None;
-            self.attempt().session().state()
+            self.attempt().call_state()
         });
         if let Some(mut state) = state {
             state.timeline.close(key, self.shared.start);
@@ -159,7 +159,7 @@ impl Flight {
         let (attempt, unknown) = (self.attempt(), self.fail(reason));
         let cost = usage.and_then(|usage| usage.cost_usd).unwrap_or(0.0);
         if let Err(error) =
-            attempt.calls().limits.give_up(&attempt.identity().case, &unknown.0, cost)
+            attempt.calls().throttle.give_up(&attempt.identity().case, &unknown.0, cost)
         {
             attempt.calls().fail(error);
         }
@@ -227,17 +227,17 @@ impl Shared {
             reply,
             usage,
             latency_ms: millis(latency),
-            overlap: attempt.session().state().timeline.close(asked.key, self.start),
+            overlap: attempt.call_state().timeline.close(asked.key, self.start),
         };
         let cost = recording.usage.as_ref().and_then(|bill| calls.prices.usage(bill).cost_usd);
-        if let (None, Some(_), Some(why)) = (cost, calls.limits.max_cost, uncounted) {
-            calls.limits.stop(&why);
+        if let (None, Some(_), Some(why)) = (cost, calls.throttle.max_cost, uncounted) {
+            calls.throttle.stop(&why);
         }
         let failed = |error| attempt.unresolved(calls.fail(error));
         calls.store.write(&attempt.identity().case, asked.key, &recording).map_err(failed)?;
         // A pinned value is no sign that a failing provider is back.
         if asked.origin.is_model() {
-            calls.limits.charge(cost.unwrap_or(0.0)).map_err(failed)?;
+            calls.throttle.charge(cost.unwrap_or(0.0)).map_err(failed)?;
         }
         attempt.note(asked.key, asked, &recording, false);
         attempt.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::Attempt;
-use super::session::Asked;
+use super::lookup::Asked;
 use crate::calls::recording::{Place, Recording};
 use crate::error::Result;
 use crate::text;
@@ -110,7 +110,7 @@ fn nearest(attempt: &Attempt, asked: &Asked) -> Result<Option<(Place, Vec<Differ
         let size: usize =
             found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
         // An earlier turn of this conversation is near, but is not what this call used to be.
-        let is_used = size > 0 && attempt.session().state().taken.contains(&entry.key);
+        let is_used = size > 0 && attempt.call_state().taken.contains(&entry.key);
         if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
             best = Some(((is_used, size), (recording.place, found)));
         }

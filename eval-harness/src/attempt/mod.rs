@@ -7,6 +7,7 @@ mod conclude;
 mod endpoint;
 mod fixture;
 mod flight;
+mod lookup;
 mod miss;
 #[cfg(not(feature = "endpoint"))]
 mod no_endpoint;
@@ -14,12 +15,12 @@ mod panic;
 mod recorded;
 #[cfg(feature = "async")]
 pub(crate) mod runtime;
-mod session;
 #[cfg(test)]
 mod tests;
+mod thread;
 
 use std::fmt::{self, Display};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 #[cfg(feature = "judge")]
@@ -27,10 +28,12 @@ pub(crate) use endpoint::upstream::builder as http_client;
 pub use fixture::Fixture;
 pub(crate) use miss::{is_miss, is_volatile_miss};
 pub(crate) use panic::{catch_panic, keep_panics_tidy};
+pub(crate) use thread::start_thread;
 
 use crate::calls::Calls;
+use crate::lock::locked;
 use crate::trace::{Identity, Trace, Usage};
-use session::Session;
+use lookup::CallState;
 
 /// What all the attempts of a run share.
 #[derive(Default)]
@@ -51,13 +54,16 @@ struct Shared {
     identity: Identity,
     context: Arc<Context>,
     trace: Trace,
-    session: Session,
+    call_state: Mutex<CallState>,
+    /// How many stray requests the run had seen when the attempt began.
+    strays_before: usize,
 }
 
 impl Attempt {
     pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
-        let session = Session::new(&context.calls);
-        Self(Arc::new(Shared { identity, context, trace: Trace::new(timeout), session }))
+        let (trace, strays_before) = (Trace::new(timeout), context.calls.strays.count());
+        let call_state = Mutex::default();
+        Self(Arc::new(Shared { identity, context, trace, call_state, strays_before }))
     }
 
     pub(crate) fn identity(&self) -> &Identity {
@@ -72,8 +78,8 @@ impl Attempt {
         &self.0.trace
     }
 
-    fn session(&self) -> &Session {
-        &self.0.session
+    fn call_state(&self) -> MutexGuard<'_, CallState> {
+        locked(&self.0.call_state)
     }
 
     /// Which try this is, from 0. Confirmation attempts follow the declared ones.

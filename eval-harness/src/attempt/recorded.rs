@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use super::Attempt;
 use super::flight::{Answered, Flight};
-use super::session::Found;
-use crate::calls::limits::Queue;
+use super::lookup::Found;
 use crate::calls::price::Bill;
 use crate::calls::recording::Reply;
+use crate::calls::throttle::Queue;
 use crate::outcome::Outcome;
 use crate::score::{Unknown, describe_error};
-use crate::trace::{Origin, Usage};
+use crate::trace::{CallOrigin, Usage};
 
 thread_local! {
     /// Set while a recorded closure runs on this thread, to the usage that it has reported.
@@ -144,12 +144,12 @@ impl Attempt {
         if is_in_closure() {
             return make();
         }
-        let cell = self.session().state().pinned.entry(name.to_owned()).or_default().clone();
+        let cell = self.call_state().pinned.entry(name.to_owned()).or_default().clone();
         let mut make = Some(make);
         let mut made = None;
         let json = cell.get_or_init(|| {
             let check = |reply: &Reply| decode::<T>(reply).and_then(|_| decode(reply));
-            match self.look_up(json!({ "pinned": name }), Origin::Pinned, &check).ok()? {
+            match self.look_up(json!({ "pinned": name }), CallOrigin::Pinned, &check).ok()? {
                 Found::Replayed(json) => Some(json),
                 Found::Live(flight) => {
                     flight.start(None);
@@ -176,7 +176,7 @@ impl Attempt {
                 "the key of a recorded call cannot be written as JSON: {cause}"
             ))
         })?;
-        self.look_up(Value::from_iter([("key", key)]), Origin::Model, &decode)
+        self.look_up(Value::from_iter([("key", key)]), CallOrigin::Model, &decode)
     }
 }
 
@@ -197,7 +197,7 @@ fn encode<T: Serialize + DeserializeOwned>(
 ) -> Result<(Box<RawValue>, T), Unknown> {
     let round_trip = || {
         let mut json = serde_json::to_string(value)?;
-        flight.attempt().session().state().secrets.redact(&mut json);
+        flight.attempt().call_state().secrets.redact(&mut json);
         let value = serde_json::from_str(&json)?;
         serde_json::Result::Ok((RawValue::from_string(json)?, value))
     };

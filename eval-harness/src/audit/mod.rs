@@ -52,7 +52,7 @@ impl<'a> Audit<'a> {
         comparer: &'a Arc<Comparer>,
         scope: &Scope,
         outputs: Outputs,
-        context: Context,
+        context: Arc<Context>,
         threads: Option<NonZeroUsize>,
     ) -> Result<Option<Self>> {
         let all = &comparer.plan.cases;

@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
-use std::time::Duration;
 
 use serde_json::value::RawValue;
 
@@ -13,9 +12,9 @@ use super::answers::Answers;
 use super::finding::{Kind, Notes, Probed, Weight};
 use super::probe::Probe;
 use super::trial;
-use crate::attempt::{Attempt, Context, catch_panic};
+use crate::attempt::{Attempt, Context, catch_panic, start_thread};
 use crate::error::{Error, Result};
-use crate::execute::{is_interrupted, start_thread};
+use crate::execute::{TICK, is_interrupted};
 use crate::lock::locked;
 use crate::plan::Case;
 use crate::registry::GoldenSet;
@@ -24,7 +23,6 @@ use crate::trace::Identity;
 
 /// After so many timeouts the rest of a set is left, since each costs its limit and a thread.
 const TIMEOUTS: usize = 3;
-const TICK: Duration = Duration::from_millis(4);
 
 struct Shared {
     answers: Answers,
@@ -63,12 +61,12 @@ pub(super) enum Stop {
 pub(super) fn probe_all(
     answers: Answers,
     cases: Vec<usize>,
-    context: Context,
+    context: Arc<Context>,
     threads: Option<NonZeroUsize>,
 ) -> Result<Option<Vec<Probed>>> {
     let count = cases.len();
     let board = Board { probed: cases.iter().map(|_| None).collect(), ..Board::default() };
-    let (context, board) = (Arc::new(context), Mutex::new(board));
+    let board = Mutex::new(board);
     let shared = Arc::new(Shared { answers, cases, context, taken: AtomicUsize::new(0), board });
     let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
     let mut desks = (0..threads.min(count)).map(|_| shared.hire()).collect::<Result<Vec<_>>>()?;

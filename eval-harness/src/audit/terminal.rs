@@ -10,7 +10,7 @@ use super::probe::Role;
 use crate::plan::Case;
 use crate::report::percent;
 use crate::report::terminal::{BOLD, DIM, GREEN, RED, Screen, YELLOW};
-use crate::text::{self, count, one_line};
+use crate::text::{self, count, one_line, some_of};
 
 /// How many cases of a fault are shown, and how many items of a list. The file has the rest.
 const FAULTS: usize = 5;
@@ -101,7 +101,7 @@ fn findings(screen: &mut Screen, kind: Kind, found: &[(&Case, &Finding)]) {
     let in_turn =
         (0..shown).flat_map(|turn| sets.values().filter_map(move |items| items.get(turn)));
     if kind == Kind::Function {
-        screen.line(format_args!("  in {}\n", list(sets.keys().map(|name| short(name, 80)), 3)));
+        screen.line(format_args!("  in {}\n", some_of(sets.keys().map(|name| short(name, 80)), 3)));
         return;
     }
     for (case, finding) in in_turn.take(shown) {
@@ -126,7 +126,7 @@ fn findings(screen: &mut Screen, kind: Kind, found: &[(&Case, &Finding)]) {
     if found.len() > shown {
         let counts =
             sets.iter().map(|(name, items)| format!("{} in {}", items.len(), short(name, 80)));
-        screen.line(format_args!("  all: {}", list(counts, ITEMS)));
+        screen.line(format_args!("  all: {}", some_of(counts, ITEMS)));
     }
     if !advice.is_empty() {
         screen.line(format_args!("  {advice}"));
@@ -158,7 +158,7 @@ fn coverage(screen: &mut Screen, coverage: &Coverage<'_>) {
         counts.sort_by_key(|(_, cases)| std::cmp::Reverse(**cases));
         let items = counts.iter().map(|(value, cases)| format!("{} ({cases})", short(value, 40)));
         if !counts.is_empty() {
-            screen.line(format_args!("  by {}: {}", axis(column), list(items, 2 * ITEMS)));
+            screen.line(format_args!("  by {}: {}", axis(column), some_of(items, 2 * ITEMS)));
         }
     }
     for table in coverage.tables.iter().take(TABLES) {
@@ -182,12 +182,12 @@ fn coverage(screen: &mut Screen, coverage: &Coverage<'_>) {
         for it in repeated.iter().take(3) {
             screen.line(format_args!(
                 "    in {}",
-                list(it.cases.iter().map(|name| short(name, 120)), 3)
+                some_of(it.cases.iter().map(|name| short(name, 120)), 3)
             ));
         }
     }
     if !coverage.no_source.is_empty() {
-        let names = list(coverage.no_source.iter().map(|name| short(name, 120)), 2);
+        let names = some_of(coverage.no_source.iter().map(|name| short(name, 120)), 2);
         screen.line(format_args!(
             "  no source: {}: {names}",
             count(coverage.no_source.len(), "case")
@@ -229,10 +229,4 @@ fn axis(column: &str) -> String {
 
 fn short(text: &str, limit: usize) -> String {
     one_line(&text::shorten(text, limit)).into_owned()
-}
-
-fn list(items: impl ExactSizeIterator<Item = String>, limit: usize) -> String {
-    let more = items.len().saturating_sub(limit);
-    let named = items.take(limit).collect::<Vec<_>>().join(", ");
-    if more == 0 { named } else { format!("{named} and {more} more") }
 }

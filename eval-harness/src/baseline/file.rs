@@ -13,7 +13,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::{AcceptedPolicy, Baseline, Entry, Status, add_reasons};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Versioned};
 
 pub(crate) const FILE_NAME: &str = "baseline.json";
 const VERSION: u32 = 1;
@@ -118,10 +118,6 @@ fn damaged(path: &Path, line: usize, cause: impl fmt::Display) -> Error {
 }
 
 fn parse(path: &Path, text: &str) -> Result<Contents> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let contents = serde_json::from_str::<Contents>(text);
     // A newer format need not parse as this one, so its version is looked for on its own.
     let version = match &contents {

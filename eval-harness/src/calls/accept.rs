@@ -10,11 +10,12 @@ use std::fs;
 use std::path::Path;
 
 use super::recording::Recording;
-use super::store::{Entry, Store, children, entries, fixture_case, is_fixture_folder};
+use super::store::{RecordingFile, Store, entries, fixture_case, is_fixture_folder};
 use crate::error::{Error, Result};
+use crate::files::{self, children};
 use crate::fingerprint::Fingerprint;
-use crate::trace::{Call, Origin, Stage};
-use crate::{files, text};
+use crate::text;
+use crate::trace::{Call, CallOrigin, Stage};
 
 /// The recordings that a run rests on, by the folders of their cases.
 #[derive(Debug, Default)]
@@ -28,7 +29,7 @@ pub(crate) struct InUse {
 impl InUse {
     pub(crate) fn add(&mut self, case: &str, call: &Call) {
         let (owner, keys) = match &call.origin {
-            Origin::Fixture { name, keys } => (fixture_case(name), &keys[..]),
+            CallOrigin::Fixture { name, keys } => (fixture_case(name), &keys[..]),
             _ => {
                 self.replies.insert((case.to_owned(), call.key), call.reply);
                 (case.to_owned(), std::slice::from_ref(&call.key))
@@ -133,7 +134,7 @@ impl Store {
         })
     }
 
-    fn retain(&self, keeps: &dyn Fn(&OsStr, &Entry) -> Result<bool>) -> Result<()> {
+    fn retain(&self, keeps: &dyn Fn(&OsStr, &RecordingFile) -> Result<bool>) -> Result<()> {
         for (folder, entry) in self.all()? {
             if !keeps(&folder, &entry)? {
                 let removed = fs::remove_file(&entry.path);

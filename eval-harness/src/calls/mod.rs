@@ -3,13 +3,13 @@
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 mod accept;
-pub(crate) mod limits;
 pub(crate) mod mask;
 pub(crate) mod price;
 pub(crate) mod recording;
 pub(crate) mod secrets;
 pub(crate) mod store;
 mod strays;
+pub(crate) mod throttle;
 pub(crate) mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -21,14 +21,14 @@ pub use price::Price;
 pub(crate) use store::Store;
 
 use crate::error::{Error, Result};
-use limits::{Caps, Limits};
 use mask::Masks;
 use price::Prices;
 use strays::Strays;
+use throttle::{Caps, Throttle};
 
 /// What a suite says about its calls.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Settings {
+pub(crate) struct CallSettings {
     pub(crate) masks: Vec<Mask>,
     pub(crate) prices: Prices,
     pub(crate) caps: Caps,
@@ -49,7 +49,7 @@ pub(crate) struct Calls {
     pub(crate) live: bool,
     pub(crate) masks: Masks,
     pub(crate) prices: Prices,
-    pub(crate) limits: Limits,
+    pub(crate) throttle: Throttle,
     pub(crate) shared: Option<PathBuf>,
     pub(crate) strays: Strays,
     failure: OnceLock<Error>,
@@ -57,7 +57,11 @@ pub(crate) struct Calls {
 
 impl Calls {
     /// Replays from `store`, and adds to it if the run is `live`.
-    pub(crate) fn new(settings: &Settings, store: Store, live: Option<Live<'_>>) -> Result<Self> {
+    pub(crate) fn new(
+        settings: &CallSettings,
+        store: Store,
+        live: Option<Live<'_>>,
+    ) -> Result<Self> {
         settings.prices.check()?;
         let shared = live.and_then(|live| live.shared).map(Path::to_owned);
         let max_cost = live.and_then(|live| live.max_cost);
@@ -66,7 +70,7 @@ impl Calls {
             live: live.is_some(),
             masks: Masks::compile(&settings.masks)?,
             prices: settings.prices.clone(),
-            limits: Limits::new(settings.caps, max_cost, shared.clone())?,
+            throttle: Throttle::new(settings.caps, max_cost, shared.clone())?,
             shared,
             ..Self::default()
         })
@@ -79,13 +83,13 @@ impl Calls {
 
     /// Why the run makes no more live calls, if it has stopped making them.
     pub(crate) fn stopped(&self) -> Option<String> {
-        self.limits.stopped()
+        self.throttle.stopped()
     }
 
     /// Notes bad input, after which nothing more is paid for. Returns it as an attempt's reason.
     pub(crate) fn fail(&self, error: Error) -> String {
         let reason = error.to_string().trim_start_matches("error: ").to_owned();
-        self.limits.stop(&reason);
+        self.throttle.stop(&reason);
         let _ = self.failure.set(error);
         reason
     }

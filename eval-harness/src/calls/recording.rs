@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::price::Bill;
 use super::timeline::Overlap;
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
 use crate::trace::Stage;
 
@@ -110,10 +110,6 @@ impl Reply {
 
 impl Recording {
     pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let Some(bytes) = files::read_if_present(path)? else { return Ok(None) };
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         match serde_json::from_slice::<Self>(json) {

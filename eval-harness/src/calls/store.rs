@@ -5,10 +5,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::recording::{Place, Recording, canonical, damaged};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::files::children;
 use crate::fingerprint::Fingerprint;
 use crate::text;
 use crate::trace::Identity;
@@ -23,7 +23,7 @@ pub(crate) struct Store {
 }
 
 /// A recording's file, and what its name tells.
-pub(crate) struct Entry {
+pub(crate) struct RecordingFile {
     pub(crate) path: PathBuf,
     pub(crate) attempt: u32,
     pub(crate) key: Fingerprint,
@@ -40,7 +40,7 @@ impl Store {
     }
 
     /// Every recording, with the name of its case's folder.
-    pub(crate) fn all(&self) -> Result<Vec<(OsString, Entry)>> {
+    pub(crate) fn all(&self) -> Result<Vec<(OsString, RecordingFile)>> {
         let mut all = Vec::new();
         for folder in children(&self.folder)? {
             let name = folder.file_name().unwrap_or_default();
@@ -84,7 +84,7 @@ impl Store {
     }
 
     /// The recordings of every attempt of a case.
-    pub(crate) fn entries(&self, identity: &Identity) -> Result<Vec<Entry>> {
+    pub(crate) fn entries(&self, identity: &Identity) -> Result<Vec<RecordingFile>> {
         let mut all = Vec::new();
         for folder in self.case_folders(identity) {
             all.extend(entries(&folder)?);
@@ -107,26 +107,13 @@ fn file_name(attempt: u32, key: Fingerprint) -> String {
 }
 
 /// The recordings in a case's folder. Any other file there is not ours.
-pub(crate) fn entries(case_folder: &Path) -> Result<Vec<Entry>> {
+pub(crate) fn entries(case_folder: &Path) -> Result<Vec<RecordingFile>> {
     let entry = |path: PathBuf| {
         let name = path.file_name()?.to_str()?;
         let (attempt, key) = name.strip_suffix(".json")?.split_once('-')?;
         let (attempt, key) =
             (attempt.parse().ok()?, Fingerprint(u64::from_str_radix(key, 16).ok()?));
-        (name == file_name(attempt, key)).then_some(Entry { path, attempt, key })
+        (name == file_name(attempt, key)).then_some(RecordingFile { path, attempt, key })
     };
     Ok(children(case_folder)?.into_iter().filter_map(entry).collect())
-}
-
-/// What is in `folder`, in order; nothing if it is no folder.
-pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    use io::ErrorKind::{NotADirectory, NotFound};
-    let list = || fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect();
-    let mut paths: Vec<_> = match list() {
-        io::Result::Ok(paths) => paths,
-        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Vec::new(),
-        Err(cause) => return Err(Error::io("read", folder, &cause)),
-    };
-    paths.sort();
-    Ok(paths)
 }

@@ -90,7 +90,7 @@ fn load(
     {
         for clue in name::clues(only) {
             let mut set =
-                Set::read(request, header(), Wanted { columns, holding: Some(clue) }, take)?;
+                Loading::read(request, header(), Wanted { columns, holding: Some(clue) }, take)?;
             if set.problems.is_empty()
                 && name::settle(&mut set.rows, &set.has_id).is_empty()
                 && set.rows.iter().any(|row| row.id == only)
@@ -99,10 +99,10 @@ fn load(
             }
         }
     }
-    Set::read(request, header(), Wanted { columns, holding: None }, take)?.finish(request)
+    Loading::read(request, header(), Wanted { columns, holding: None }, take)?.finish(request)
 }
 
-struct Set {
+struct Loading {
     header: Header,
     rows: Vec<RowInfo>,
     has_id: Vec<bool>,
@@ -112,7 +112,7 @@ struct Set {
     stopped: bool,
 }
 
-impl Set {
+impl Loading {
     fn read(
         request: &Request<'_>,
         header: Header,
@@ -217,13 +217,12 @@ impl Set {
 
 fn problem(file: &str, cause: &str, lines: &[u32]) -> Error {
     let error = Error::at(file, lines[0], cause);
-    let numbers: Vec<_> = lines[1..].iter().take(32).map(u32::to_string).collect();
-    if numbers.is_empty() {
+    if lines.len() == 1 {
         return error;
     }
-    let (more, numbers) =
-        (text::count(lines.len() - 1, "more line"), numbers.iter().map(|it| &**it));
-    error.help(format_args!("the same on {more}: {}", spelling::listed(numbers)))
+    let more = text::count(lines.len() - 1, "more line");
+    let numbers = text::some_of(lines[1..].iter().map(u32::to_string), 20);
+    error.help(format_args!("the same on {more}: {numbers}"))
 }
 
 fn read_inline(rows: &[InlineRow], sink: Sink<'_>) {

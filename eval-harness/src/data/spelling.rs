@@ -1,5 +1,7 @@
 //! When two names of a column are the same name, and when one is a slip for the other.
 
+use crate::text;
+
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
@@ -45,10 +47,5 @@ pub(super) fn snake_case(name: &str) -> String {
 
 /// The first few of `names`, for a message.
 pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    const SHOWN: usize = 20;
-    let mut names = names.into_iter();
-    let mut shown: Vec<_> =
-        names.by_ref().take(SHOWN).map(|name| crate::text::shorten(name, 40)).collect();
-    shown.extend(names.next().map(|_| "…".into()));
-    shown.join(", ")
+    text::some_of(names.into_iter().map(|name| text::shorten(name, 40)), 20)
 }

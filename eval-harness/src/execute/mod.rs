@@ -14,7 +14,6 @@ use std::time::Duration;
 
 pub(crate) use interrupt::{Watch, is_interrupted};
 use job::Job;
-pub(crate) use worker::start_thread;
 use worker::{Lane, Worker};
 
 use crate::attempt::Context;
@@ -26,7 +25,7 @@ use crate::record::{Ended, Ending, Lines, Results, Writer};
 /// Async cases mostly wait, so many more of them than there are cores run at once.
 const ASYNC_IN_FLIGHT: usize = 64;
 /// How often the watchdog looks, and finished cases are handed over.
-const TICK: Duration = Duration::from_millis(4);
+pub(crate) const TICK: Duration = Duration::from_millis(4);
 
 /// What the executor needs to know of the baseline.
 pub(crate) trait Guide: Send + Sync {

@@ -2,25 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
 
 use super::job::{Job, Started};
 use super::{Shared, is_interrupted};
-use crate::error::{Error, Result};
+use crate::attempt::start_thread;
+use crate::error::Result;
 use crate::lock::locked;
 use crate::score::Score;
 use crate::trace::Traced;
-
-/// As large as the main thread's, since cases stand in for `main`. Untouched pages cost nothing.
-const STACK_SIZE: usize = 8 << 20;
-
-/// Starts a thread for users' code, which nobody waits for.
-pub(crate) fn start_thread(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let thread = thread::Builder::new().name("eval".to_owned()).stack_size(STACK_SIZE);
-    thread.spawn(work).map(drop).map_err(|cause| {
-        Error::new(format_args!("cannot start a thread: {cause}")).help("lower --test-threads")
-    })
-}
 
 /// Jobs that a group of workers take in order.
 pub(super) struct Lane {

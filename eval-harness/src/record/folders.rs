@@ -104,16 +104,11 @@ impl RunFolder {
     }
 
     fn lock(path: &Path, lock: fn(&File) -> std::result::Result<(), TryLockError>) -> Result<Self> {
-        let file = files::open_lock(&path.join(LOCK))?;
-        match lock(&file) {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: file }),
-            Err(TryLockError::Error(cause)) => Err(Error::io("lock", path, &cause)),
-            Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
-                "{}: another run is using this folder",
-                path.display()
-            ))
-            .help("wait for it, or give this run its own --out")),
-        }
+        let file = files::try_lock(&path.join(LOCK), lock)?.ok_or_else(|| {
+            Error::new(format_args!("{}: another run is using this folder", path.display()))
+                .help("wait for it, or give this run its own --out")
+        })?;
+        Ok(Self { path: path.to_owned(), _lock: file })
     }
 
     /// Keeps the run from being pruned for as long as `binary` is the current build.

@@ -6,7 +6,6 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -14,7 +13,7 @@ use super::{
     Writer,
 };
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Versioned};
 use crate::lock::locked;
 use crate::outcome::Outcome;
 use crate::plan::{MAX_ATTEMPTS, Plan};
@@ -42,10 +41,6 @@ pub(crate) struct Stored {
 impl Stored {
     /// Reads the header alone.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let path = folder.join(FILE_NAME);
         let mut first = Vec::new();
         File::open(&path)

@@ -4,20 +4,14 @@ use super::{Accepted, Summary, wording};
 use crate::flags::Replies;
 use crate::gate::{Refusal, Unit};
 use crate::record::Ending;
-use crate::text::count;
+use crate::text::{count, some_of};
 use crate::trace::Usage;
+
+/// How many of a list are named.
+const NAMED: usize = 3;
 
 /// A label and its text.
 pub(super) type Fact = (&'static str, String);
-
-/// The first few of `names`, and how many more there are.
-pub(super) fn some_of(names: &[&str]) -> String {
-    const SHOWN: usize = 3;
-    match names.split_at_checked(SHOWN) {
-        Some((first, rest @ [_, ..])) => format!("{}, and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
-}
 
 impl Summary<'_> {
     /// Such as "block (2 regressions)".
@@ -117,7 +111,7 @@ impl Summary<'_> {
         let kinds: Vec<_> =
             kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}")).collect();
         facts.extend((!kinds.is_empty()).then(|| ("cases", kinds.join(", "))));
-        facts.extend((!names.flaky.is_empty()).then(|| ("flaky", some_of(&names.flaky))));
+        facts.extend((!names.flaky.is_empty()).then(|| ("flaky", some_of(&names.flaky, NAMED))));
         facts
     }
 
@@ -172,7 +166,7 @@ impl Summary<'_> {
             ("in a slice", share(coverage.cases - coverage.in_no_slice)),
         ];
         let thin: Vec<_> = coverage.thin_slices().collect();
-        facts.extend((!thin.is_empty()).then(|| ("thin slices", some_of(&thin))));
+        facts.extend((!thin.is_empty()).then(|| ("thin slices", some_of(&thin, NAMED))));
         facts
     }
 

@@ -11,7 +11,7 @@ use super::terminal::Screen;
 use super::{Summary, wording};
 use crate::error::Result;
 use crate::files;
-use crate::judge::calibration::{Finding, Fitness, Remedy, Role, Standing};
+use crate::judge::calibration::{Fitness, Remedy, Role, SampleResult, Standing};
 use crate::plan::Target;
 use crate::text::{count, one_line, shorten};
 
@@ -47,17 +47,17 @@ impl Summary<'_> {
     pub(super) fn judge_tables(&self) -> Vec<Table> {
         let mut tables = Vec::new();
         for judge in self.judges() {
-            for finding in judge.samples.iter().filter(|finding| finding.coverage > 0.0) {
-                let sample = format!("{}, {} sample", judge.name, finding.sample);
+            for result in judge.samples.iter().filter(|result| result.coverage > 0.0) {
+                let sample = format!("{}, {} sample", judge.name, result.sample);
                 let row = |(label, passes, fails): (&str, usize, usize)| {
                     vec![label.to_owned(), passes.to_string(), fails.to_string()]
                 };
                 tables.push(Table {
-                    title: format!("{sample}: {}", figures(finding)),
+                    title: format!("{sample}: {}", figures(result)),
                     head: &["Labelled", "Judged pass", "Judged fail"],
-                    rows: confusion(finding).map(row).into(),
+                    rows: confusion(result).map(row).into(),
                 });
-                let rows = finding.disagreements.iter().chain(&finding.unknown).map(|judged| {
+                let rows = result.disagreements.iter().chain(&result.unknown).map(|judged| {
                     let kind = format!("{}: {}", judged.kind(), judged.row);
                     vec![kind, shorten(&judged.reason, 300).into_owned()]
                 });
@@ -82,8 +82,8 @@ fn headline(judge: &Standing) -> String {
     }
 }
 
-fn figures(finding: &Finding) -> String {
-    let (figures, table) = (&finding.figures, &finding.figures.table);
+fn figures(result: &SampleResult) -> String {
+    let (figures, table) = (&result.figures, &result.figures.table);
     format!(
         "{} of {} agree, {}, {}, kappa {}",
         table.agreed(),
@@ -95,15 +95,15 @@ fn figures(finding: &Finding) -> String {
 }
 
 /// For each label, how many of its rows were judged to pass, and to fail.
-fn confusion(finding: &Finding) -> [(&'static str, usize, usize); 2] {
-    let table = &finding.figures.table;
+fn confusion(result: &SampleResult) -> [(&'static str, usize, usize); 2] {
+    let table = &result.figures.table;
     [("pass", table.both_pass, table.false_rejects), ("fail", table.false_accepts, table.both_fail)]
 }
 
-fn caveats(finding: &Finding) -> Vec<String> {
+fn caveats(result: &SampleResult) -> Vec<String> {
     let blind =
-        finding.cannot_reveal.iter().map(|error| format!("this sample cannot reveal {error}"));
-    let relabelled = Some(&finding.relabelled).filter(|rows| !rows.is_empty());
+        result.cannot_reveal.iter().map(|error| format!("this sample cannot reveal {error}"));
+    let relabelled = Some(&result.relabelled).filter(|rows| !rows.is_empty());
     let relabelled =
         relabelled.map(|rows| format!("relabelled after judging: {}", rows.join(", ")));
     blind.chain(relabelled).collect()
@@ -160,7 +160,7 @@ pub(crate) fn calibration(
         screen.line(format_args!("\njudge `{}`", judge.name));
         screen.field("model", judge.model.as_deref().unwrap_or_default());
         screen.field("digest", &judge.digest.to_string());
-        judge.samples.iter().for_each(|finding| sample(&mut screen, finding));
+        judge.samples.iter().for_each(|result| sample(&mut screen, result));
         screen.line(format_args!("\n{}", one_line(&headline(judge))));
         judge.problems.iter().for_each(|problem| screen.field("because", problem));
         step(judge, target).into_iter().for_each(|step| screen.step(step));
@@ -171,26 +171,26 @@ pub(crate) fn calibration(
     Ok(screen.0)
 }
 
-fn sample(screen: &mut Screen, finding: &Finding) {
-    let (agreement, table) = (&finding.figures, &finding.figures.table);
-    screen.line(format_args!("\n{} sample: {}", finding.sample, one_line(finding.file)));
-    for judged in finding.disagreements.iter().chain(&finding.unknown) {
+fn sample(screen: &mut Screen, result: &SampleResult) {
+    let (agreement, table) = (&result.figures, &result.figures.table);
+    screen.line(format_args!("\n{} sample: {}", result.sample, one_line(result.file)));
+    for judged in result.disagreements.iter().chain(&result.unknown) {
         screen.line(format_args!("  {}: {}", judged.kind(), one_line(&judged.row)));
-        screen.field("at", &format!("{}:{}", finding.file, judged.line));
+        screen.field("at", &format!("{}:{}", result.file, judged.line));
         screen.field("input", &judged.input);
         screen.field("output", &judged.output);
         screen.field("reason", &judged.reason);
     }
-    let rows = count(finding.rows, "row");
-    let coverage = wording::percent(finding.coverage);
+    let rows = count(result.rows, "row");
+    let coverage = wording::percent(result.coverage);
     screen.field("coverage", &format!("{coverage}, a verdict on {} of {rows}", table.judged()));
     if let Some((observed, by_chance)) = agreement.agreement.zip(agreement.by_chance) {
         let mut grid = format!("\n{:>28}{:>13}\n", "judged pass", "judged fail");
-        for (label, passes, fails) in confusion(finding) {
+        for (label, passes, fails) in confusion(result) {
             let _ = writeln!(grid, "  labelled {label}{passes:>13}{fails:>13}");
         }
         screen.line(grid);
-        screen.field("result", &figures(finding));
+        screen.field("result", &figures(result));
         let (observed, by_chance) = (wording::percent(observed), wording::percent(by_chance));
         screen.field("agreement", &format!("{observed}, by chance {by_chance}"));
     }
@@ -201,5 +201,5 @@ fn sample(screen: &mut Screen, finding: &Finding) {
             screen.field("rate", &format!("false {kind}, 95% interval {}", wording::range(rate)));
         }
     }
-    caveats(finding).iter().for_each(|caveat| screen.field("note", caveat));
+    caveats(result).iter().for_each(|caveat| screen.field("note", caveat));
 }

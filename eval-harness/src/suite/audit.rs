@@ -1,14 +1,10 @@
 //! `--audit`, which stands in for a run and leaves none behind.
 
-use std::io::Write;
-
-use anstream::AutoStream;
-
-use super::Decision;
-use super::console::colours;
 use super::session::Session;
+use super::{Decision, console};
 use crate::audit::{self, Audit};
 use crate::baseline::Outputs;
+use crate::calls::Calls;
 use crate::error::Result;
 use crate::files;
 use crate::report::terminal::Screen;
@@ -22,8 +18,7 @@ impl Session {
 
         let mut screen = Screen(String::new());
         let passes = self.write_audit(&path, &mut screen)?;
-        let mut stdout = AutoStream::new(std::io::stdout(), colours(self.flags.libtest.color));
-        let _ = stdout.write_all(screen.0.as_bytes());
+        console::show(self.flags.libtest.color, &screen.0);
         Ok(Decision::pass_if(passes))
     }
 
@@ -44,11 +39,7 @@ impl Session {
         }
         let scope = self.flags.selection().apply(&comparer.plan)?;
         let outputs = Outputs::read(&self.baseline_folder())?;
-        let context = crate::attempt::Context {
-            variant: self.flags.variant.name().map(str::to_owned),
-            echo_log: self.flags.libtest.no_capture,
-            calls: crate::calls::Calls::default(),
-        };
+        let context = self.context(&self.flags.variant, Calls::default());
         let threads = self.flags.libtest.test_threads;
         let Some(audit) = Audit::of(&comparer, &scope, outputs, context, threads)? else {
             screen.line("the audit was interrupted");

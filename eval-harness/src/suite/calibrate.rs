@@ -1,11 +1,10 @@
 //! `--calibrate`: running judges on their labelled rows. Nothing else writes their records.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Decision;
 use super::session::Session;
+use super::{Decision, console};
 use crate::attempt::{Attempt, Context};
 use crate::calls::{Calls, Live, Store};
 use crate::data::Shown;
@@ -15,7 +14,7 @@ use crate::files;
 use crate::flags::Replies;
 use crate::judge::Judge;
 use crate::judge::calibration::{Calibration, Fitness, Labelled, Ledger, Role, Trial};
-use crate::plan::{Case, Origin, Plan, Runner};
+use crate::plan::{Case, Origin, Plan, Runner, Variant};
 use crate::record::{Lines, Results, Writer};
 use crate::registry::{Set, UNREGISTERED};
 use crate::report;
@@ -41,8 +40,7 @@ impl Session {
         let live = (self.flags.replies() == Replies::Live).then_some(live);
         // Apart from the cases' recordings, where accepting never prunes.
         let calls = Calls::new(&self.suite.calls, Store::under(&ledger.folder, ""), live)?;
-        let context =
-            Arc::new(Context { variant: None, echo_log: self.flags.libtest.no_capture, calls });
+        let context = self.context(&Variant::default(), calls);
         let mut unasked = None;
         for calibration in calibrations.iter().take_while(|_| !is_interrupted()) {
             if let Some(mut trial) = calibration.trial(role, &ledger)? {
@@ -57,8 +55,7 @@ impl Session {
         let folder = self.flags.out.as_ref().unwrap_or(&scratch);
         let unasked = context.calls.stopped().or(unasked);
         let text = report::calibration(&standings, unasked.as_deref(), &self.target, folder)?;
-        let colours = super::console::colours(self.flags.libtest.color);
-        let _ = anstream::AutoStream::new(std::io::stdout(), colours).write_all(text.as_bytes());
+        console::show(self.flags.libtest.color, &text);
         let all_fit = standings.iter().all(|standing| standing.fitness == Fitness::Fit);
         Ok(Decision::pass_if(all_fit && unasked.is_none() && !is_interrupted()))
     }

@@ -6,7 +6,7 @@ use super::Decision;
 use super::console::TestLine;
 use super::execution::{Execution, test_line};
 use super::session::Session;
-use super::source::Record;
+use super::source::OpenRecord;
 use crate::error::Result;
 use crate::execute::is_interrupted;
 use crate::files;
@@ -22,7 +22,7 @@ pub(super) struct Decided {
 }
 
 impl Session {
-    pub(super) fn conclude(&self, execution: Execution, record: &Record) -> Result<Decision> {
+    pub(super) fn conclude(&self, execution: Execution, record: &OpenRecord) -> Result<Decision> {
         let Execution { run, console, printed, rescored } = execution;
         let decided = self.decide(run, record)?;
         let result = self.report(&decided, record, rescored, true)?;
@@ -60,7 +60,7 @@ impl Session {
         Decision::pass_if(gate.passes())
     }
 
-    pub(super) fn decide(&self, mut run: Run, record: &Record) -> Result<Decided> {
+    pub(super) fn decide(&self, mut run: Run, record: &OpenRecord) -> Result<Decided> {
         let policy = &self.suite.policy;
         let has_any = !run.scope.cases.is_empty()
             || run.scope.covers_policy()
@@ -115,7 +115,7 @@ impl Session {
     pub(super) fn report(
         &self,
         decided: &Decided,
-        record: &Record,
+        record: &OpenRecord,
         rescored: Option<Vec<Rescored>>,
         in_full: bool,
     ) -> Result<String> {

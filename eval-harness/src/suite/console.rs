@@ -156,9 +156,9 @@ impl Console {
         if let Some(printer) = &self.printer {
             let _ = printer.done.recv();
         }
-        let colours = colours(self.arguments.color.unwrap_or_default());
+        let setting = self.arguments.color.unwrap_or_default();
         if !self.owns_ending() {
-            let _ = write!(AutoStream::new(std::io::stderr().lock(), colours), "{result}");
+            let _ = write!(AutoStream::new(std::io::stderr().lock(), colours(setting)), "{result}");
             return;
         }
         let (colour, word, mark) =
@@ -171,11 +171,16 @@ impl Console {
              {ignored} ignored; 0 measured; {filtered_out} filtered out; finished in {:.2}s\n\n",
             self.started.elapsed().as_secs_f64()
         );
-        let _ = AutoStream::new(std::io::stdout(), colours).write_all(ending.as_bytes());
+        show(setting, &ending);
     }
 }
 
-pub(super) fn colours(setting: ColorSetting) -> ColorChoice {
+/// Prints styled text. A reader that has gone is no fault of the suite.
+pub(super) fn show(setting: ColorSetting, text: &str) {
+    let _ = AutoStream::new(std::io::stdout(), colours(setting)).write_all(text.as_bytes());
+}
+
+fn colours(setting: ColorSetting) -> ColorChoice {
     match setting {
         ColorSetting::Always => ColorChoice::Always,
         ColorSetting::Never => ColorChoice::Never,

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::console::{Console, TestLine};
 use super::progress::Progress;
 use super::session::Session;
-use super::source::{Record, Work};
-use crate::attempt::Context;
+use super::source::{OpenRecord, Work};
 use crate::compare::{Comparer, Comparison};
 use crate::error::Result;
 use crate::execute::{CaseResults, Executor};
@@ -45,7 +44,7 @@ impl Execution {
     pub(super) fn perform(
         session: &Session,
         comparer: Arc<Comparer>,
-        record: &Record,
+        record: &OpenRecord,
         scope: Scope,
         mut results: Vec<Results>,
         work: Work,
@@ -78,11 +77,7 @@ impl Execution {
         collector.take(listed);
 
         let (calls, _recording) = session.calls(record)?;
-        let context = Arc::new(Context {
-            variant: record.header.variant.name().map(str::to_owned),
-            echo_log: flags.libtest.no_capture,
-            calls,
-        });
+        let context = session.context(&record.header.variant, calls);
         let execute =
             |collector: &mut Collector, writer: &Arc<Writer>, rescore: Option<Lines>, cases| {
                 let executor = Executor {

@@ -103,7 +103,7 @@ pub struct Suite {
     defaults: Defaults,
     policy: Policy,
     labels: BTreeMap<String, String>,
-    calls: crate::calls::Settings,
+    calls: crate::calls::CallSettings,
     judges: Vec<&'static crate::judge::Judge>,
     unrun: Option<Unrun>,
 }

@@ -13,7 +13,7 @@ use super::Decision;
 use super::conclusion::Decided;
 use super::execution::Execution;
 use super::session::Session;
-use super::source::{Record, Work};
+use super::source::{OpenRecord, Work};
 use crate::baseline::Baseline;
 use crate::compare::Comparer;
 use crate::error::{Error, Result};
@@ -87,7 +87,7 @@ pub(super) fn run(session: &Session, run_id: &str) -> Result<Decision> {
     } else {
         (Vec::new(), Work::None)
     };
-    let record = Record { folder: Some(folder), header, stored: None };
+    let record = OpenRecord { folder: Some(folder), header, stored: None };
     let Execution { run, console, printed, .. } =
         Execution::perform(session, comparer, &record, scope, results, work)?;
     let own = session.decide(run, &record)?;
@@ -170,7 +170,7 @@ fn read(folder: &Path, plan: &Plan) -> Result<Vec<Results>> {
     Ok(results)
 }
 
-fn decide_whole(session: &Session, folder: &Path, record: &Record) -> Result<Decided> {
+fn decide_whole(session: &Session, folder: &Path, record: &OpenRecord) -> Result<Decided> {
     let comparer = session.load()?;
     let scope = Selection::default().apply(&comparer.plan)?;
     let compare = |(case, results)| match comparer

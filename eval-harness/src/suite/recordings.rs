@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use super::session::Session;
-use super::source::{Record, is_same_folder};
+use super::source::{OpenRecord, is_same_folder};
 use crate::calls::{Calls, InUse, Live, Store};
 use crate::error::{Error, Result};
 use crate::flags::Replies;
@@ -24,7 +24,7 @@ fn store(parent: &Path, variant: &Variant) -> Store {
 }
 
 /// The recordings in the run's own folder, if it was made with `--fresh` and still has them.
-fn fresh_store(record: &Record) -> Option<Store> {
+fn fresh_store(record: &OpenRecord) -> Option<Store> {
     let folder = record.folder.as_ref().filter(|_| record.header.replies == Replies::Fresh)?;
     Some(store(&folder.path, &record.header.variant)).filter(Store::exists)
 }
@@ -40,7 +40,7 @@ impl Session {
     }
 
     /// What the run's attempts call through, and a lock to hold while they do.
-    pub(super) fn calls(&self, record: &Record) -> Result<(Calls, Option<File>)> {
+    pub(super) fn calls(&self, record: &OpenRecord) -> Result<(Calls, Option<File>)> {
         let (replies, Header { variant, nextest, .. }) = (self.flags.replies(), &record.header);
         let folder = record.folder.as_ref().map(|folder| &folder.path);
         let recordings = match folder.filter(|_| replies == Replies::Fresh) {
@@ -100,7 +100,7 @@ impl Session {
     pub(super) fn adopt_recordings(
         &self,
         run: &Run,
-        record: &Record,
+        record: &OpenRecord,
         lines: &Lines,
     ) -> Result<Adopted> {
         let (variant, fresh) = (&record.header.variant, fresh_store(record));

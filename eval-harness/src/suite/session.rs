@@ -7,9 +7,11 @@ use std::thread::{self, JoinHandle};
 
 use super::console::{self, Console};
 use super::execution::Execution;
-use super::source::{Record, Source};
+use super::source::{OpenRecord, Source};
 use super::{Decision, Suite};
+use crate::attempt::Context;
 use crate::baseline::{self, Baseline, Conflicts};
+use crate::calls::Calls;
 use crate::compare::{Change, Comparer, Edit, NoiseTests};
 use crate::error::{Error, Result};
 use crate::flags::Flags;
@@ -71,6 +73,12 @@ impl Session {
 
     pub(super) fn runs(&self) -> Runs {
         Runs::of(&self.target, &self.flags.variant)
+    }
+
+    /// What the attempts of a run of `variant` share.
+    pub(super) fn context(&self, variant: &Variant, calls: Calls) -> Arc<Context> {
+        let variant = variant.name().map(str::to_owned);
+        Arc::new(Context { variant, echo_log: self.flags.libtest.no_capture, calls })
     }
 
     /// The variant whose baseline the run is compared with.
@@ -173,7 +181,7 @@ impl Session {
         } else {
             None
         };
-        let record = Record { folder, header: self.header(plan)?, stored: None };
+        let record = OpenRecord { folder, header: self.header(plan)?, stored: None };
         let run = Run {
             scope: Scope { selection: self.flags.selection(), cases: Vec::new(), is_whole: false },
             comparer,

@@ -17,7 +17,7 @@ use crate::report;
 
 /// A run record that is open, with what it holds so far.
 pub(super) struct Source {
-    pub(super) record: Record,
+    pub(super) record: OpenRecord,
     pub(super) scope: Scope,
     /// By position in the plan; empty if there are none yet.
     pub(super) results: Vec<Results>,
@@ -25,7 +25,7 @@ pub(super) struct Source {
 }
 
 /// What the end of a run needs to know of its record.
-pub(super) struct Record {
+pub(super) struct OpenRecord {
     /// `None` if nothing is to run and nobody asked for files.
     pub(super) folder: Option<RunFolder>,
     pub(super) header: Header,
@@ -111,7 +111,7 @@ impl Session {
             None => Work::None,
         };
         Ok(Source {
-            record: Record { folder, header, stored: None },
+            record: OpenRecord { folder, header, stored: None },
             scope,
             results: Vec::new(),
             work,
@@ -155,7 +155,7 @@ impl Session {
         writer.event(&Event::Resumed(now.replies))?;
         folder.keep_for(now.binary)?;
         let header = Header { replies: now.replies, ..stored.header };
-        let record = Record { folder: Some(folder), header, stored: None };
+        let record = OpenRecord { folder: Some(folder), header, stored: None };
         Ok(Source {
             record,
             scope: selection.apply(plan)?,
@@ -228,7 +228,7 @@ impl Session {
                 writer.event(&Event::End(provenance.ending.clone()))?;
             }
         }
-        let record = Record { folder: Some(folder), header, stored: Some(provenance) };
+        let record = OpenRecord { folder: Some(folder), header, stored: Some(provenance) };
         Ok(Source { record, scope: selection.apply(plan)?, results, work })
     }
 

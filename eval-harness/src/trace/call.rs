@@ -17,7 +17,7 @@ pub(crate) enum Stage {
 /// What a [`Call`] stands for.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Origin {
+pub(crate) enum CallOrigin {
     /// A request through the endpoint, or a recorded closure.
     #[default]
     Model,
@@ -27,7 +27,7 @@ pub(crate) enum Origin {
     Fixture { name: String, keys: Vec<Fingerprint> },
 }
 
-impl Origin {
+impl CallOrigin {
     pub(crate) fn is_model(&self) -> bool {
         matches!(self, Self::Model)
     }
@@ -41,8 +41,8 @@ pub(crate) struct Call {
     /// Of the reply, so that a new reply to the same request is told apart.
     pub(crate) reply: Fingerprint,
     pub(crate) stage: Stage,
-    #[serde(default, skip_serializing_if = "Origin::is_model")]
-    pub(crate) origin: Origin,
+    #[serde(default, skip_serializing_if = "CallOrigin::is_model")]
+    pub(crate) origin: CallOrigin,
     pub(crate) replayed: bool,
     pub(crate) latency_ms: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::value::RawValue;
 
-pub(crate) use call::{Call, JudgeUse, Origin, Stage};
+pub(crate) use call::{Call, CallOrigin, JudgeUse, Stage};
 use clock::Clock;
 use open::{CutOff, OpenCalls};
 pub use usage::Usage;

@@ -16,12 +16,12 @@ use super::response::{self, Head, Response};
 use super::{stream, upstream};
 use crate::attempt::Attempt;
 use crate::attempt::flight::Flight;
-use crate::attempt::session::Found;
-use crate::calls::limits::Queue;
+use crate::attempt::lookup::Found;
 use crate::calls::recording::Reply;
+use crate::calls::throttle::Queue;
 use crate::score::Unknown;
 use crate::text;
-use crate::trace::Origin;
+use crate::trace::CallOrigin;
 
 /// How often a client may repeat a failed request before it is refused, since some never give up.
 const CLIENT_TRIES: usize = 4;
@@ -53,9 +53,9 @@ pub(super) async fn answer(
     })?;
     let request = Incoming::new(upstream, prefix, head, body.to_bytes());
     let request = request.map_err(|reason| attempt.unresolved(reason))?;
-    let canonical = request.canonical(&mut attempt.session().state().secrets);
+    let canonical = request.canonical(&mut attempt.call_state().secrets);
     let model = incoming::model(&canonical);
-    let found = attempt.look_up(canonical, Origin::Model, &response::replayed)?;
+    let found = attempt.look_up(canonical, CallOrigin::Model, &response::replayed)?;
     match found {
         Found::Replayed(response) => Ok(response),
         Found::Live(flight) => {
@@ -72,13 +72,13 @@ impl Exchange {
             return Err(flight.fail(&format!("{} has failed {CLIENT_TRIES} times", self.subject)));
         }
         let lack = self.model.as_ref().and_then(|model| calls.prices.lack(model));
-        if let (Some(_), Some(lack)) = (calls.limits.max_cost, lack) {
-            calls.limits.stop(&lack);
+        if let (Some(_), Some(lack)) = (calls.throttle.max_cost, lack) {
+            calls.throttle.stop(&lack);
         }
         let mut backoff = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(250))
             .with_max_delay(Duration::from_secs(30))
-            .with_max_times(calls.limits.caps.retries)
+            .with_max_times(calls.throttle.caps.retries)
             .with_jitter()
             .build();
         loop {
@@ -94,7 +94,7 @@ impl Exchange {
                 Tried::Failed { fault, what, response } => (fault, what, response),
             };
             if let Fault::Passing(Some(wait)) = fault {
-                calls.limits.hold(wait).map_err(|error| flight.refuse(&calls.fail(error)))?;
+                calls.throttle.hold(wait).map_err(|error| flight.refuse(&calls.fail(error)))?;
             }
             match (&fault, backoff.next()) {
                 (Fault::Passing(asked), Some(delay)) => {
@@ -111,10 +111,10 @@ impl Exchange {
     pub(super) fn give_up(&self, fault: &Fault, what: &str) -> Result<(), Unknown> {
         let mut reason = format!("{} {what}", self.subject);
         let attempt = self.flight.attempt();
-        attempt.session().state().secrets.redact_error(&mut reason);
+        attempt.call_state().secrets.redact_error(&mut reason);
         if let Fault::Fatal(why) = fault {
             let reason = format!("{why}: {reason}");
-            attempt.calls().limits.stop(&reason);
+            attempt.calls().throttle.stop(&reason);
             return Err(self.flight.refuse(&reason));
         }
         self.flight.give_up(&reason, None);
@@ -149,7 +149,7 @@ impl Exchange {
         body: Vec<u8>,
     ) -> Result<Tried, Unknown> {
         let attempt = self.flight.attempt();
-        let mut secrets = attempt.session().state().secrets.clone();
+        let mut secrets = attempt.call_state().secrets.clone();
         let mut json = serde_json::from_slice::<Value>(&body).ok();
         let mut reading = Reading::default();
         json.iter().for_each(|json| reading.add(json));

@@ -82,7 +82,7 @@ impl Attempt {
         let path =
             if upstream.path() == "/" && !has_slash { "" } else { upstream.path() }.to_owned();
         let server = Server::get()?;
-        let mut state = self.session().state();
+        let mut state = self.call_state();
         if let Some(opened) = state.endpoints.iter().find(|opened| *opened.upstream == upstream) {
             return Ok(format!("{}{path}", opened.root));
         }
@@ -101,7 +101,7 @@ impl Attempt {
 
 /// Closes an attempt's endpoints. One that was `cut_short` may well go on sending requests.
 pub(super) fn close(attempt: &Attempt, cut_short: bool) {
-    for opened in &attempt.session().state().endpoints {
+    for opened in &attempt.call_state().endpoints {
         let (owner, context) = (attempt.identity().case.clone(), attempt.context().clone());
         let route = if cut_short { Route::CutShort } else { Route::Ended { owner, context } };
         Server::get().into_iter().for_each(|server| server.replace(&opened.token, route.clone()));

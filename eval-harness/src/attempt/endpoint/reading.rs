@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::attempt::flight::Answered;
-use crate::attempt::session::SHOWN;
+use crate::attempt::lookup::SHOWN;
 use crate::calls::price::{Bill, Prices, Tokens};
 use crate::calls::recording::Reply;
 use crate::text;

@@ -42,7 +42,7 @@ pub(super) fn relay(
     let response = head.with(Either::Right(Relay(receiver)));
     let mut stream = Stream {
         client,
-        secrets: exchange.flight.attempt().session().state().secrets.clone(),
+        secrets: exchange.flight.attempt().call_state().secrets.clone(),
         is_sse: head.is("event-stream"),
         reading: Reading::default(),
         body: Vec::new(),

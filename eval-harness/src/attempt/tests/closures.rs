@@ -96,7 +96,7 @@ fn a_call_that_waits_for_its_turn_when_the_run_is_interrupted_leaves_no_recordin
     let attempt = run.begin("second", 0);
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| ask(&attempt, "key", 2));
-        while attempt.session().state().taken.is_empty() {
+        while attempt.call_state().taken.is_empty() {
             std::thread::yield_now();
         }
         attempt.trace().abandon();
@@ -154,8 +154,8 @@ fn a_damaged_edited_or_newer_recording_is_bad_input_with_file_and_line() {
 
 #[test]
 fn bad_settings_are_refused() {
-    let refused = |change: fn(&mut Settings)| {
-        let mut settings = Settings::default();
+    let refused = |change: fn(&mut CallSettings)| {
+        let mut settings = CallSettings::default();
         change(&mut settings);
         Calls::new(&settings, Store::default(), None).err().unwrap().to_string()
     };

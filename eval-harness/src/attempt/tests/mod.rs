@@ -18,15 +18,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Attempt, Context};
-use crate::calls::store::children;
-use crate::calls::{Calls, Live, Settings, Store};
+use crate::calls::{CallSettings, Calls, Live, Store};
+use crate::files::children;
 use crate::outcome::Outcome;
 use crate::trace::{Identity, Traced};
 
 /// A suite's settings and its folder.
 struct Project {
     folder: tempfile::TempDir,
-    settings: Settings,
+    settings: CallSettings,
     timeout: Duration,
 }
 
@@ -38,7 +38,7 @@ struct Run {
 
 impl Project {
     fn new() -> Self {
-        let mut settings = Settings::default();
+        let mut settings = CallSettings::default();
         settings.caps.retries = 0;
         Self { folder: tempfile::tempdir().unwrap(), settings, timeout: Duration::from_secs(60) }
     }

@@ -3,28 +3,22 @@
 //! Verdicts under old digests stay, since they tell which rows are spent.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Label, Role};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "jsonl";
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    version: u32,
-}
-
 /// What a judge said of one row.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Entry {
+pub(super) struct StoredVerdict {
     pub(super) digest: Fingerprint,
     pub(super) sample: Role,
     /// The row's name and label when it was judged. It is found by `text`.
@@ -40,7 +34,7 @@ pub(super) struct Entry {
     pub(super) check: Fingerprint,
 }
 
-impl Entry {
+impl StoredVerdict {
     pub(super) fn sealed(mut self) -> Self {
         self.check = Fingerprint::default();
         self.check = Fingerprint::of(self.line());
@@ -57,8 +51,8 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Record {
-    pub(super) entries: Vec<Entry>,
+pub(super) struct JudgeRecord {
+    pub(super) entries: Vec<StoredVerdict>,
     /// The lines that are no verdicts.
     pub(super) malformed: Vec<usize>,
 }
@@ -66,22 +60,17 @@ pub(super) struct Record {
 /// The records of all judges, also of those that are gone: a new name does not renew a sample.
 pub(crate) struct Ledger {
     pub(crate) folder: PathBuf,
-    records: BTreeMap<String, Record>,
+    records: BTreeMap<String, JudgeRecord>,
 }
 
 impl Ledger {
     /// Reads the records under `committed`, which is `tests/<target>`.
     pub(crate) fn read(committed: &Path) -> Result<Self> {
         let mut ledger = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
-        let listed = std::fs::read_dir(&ledger.folder)
-            .and_then(|files| files.map(|file| Ok(file?.path())).collect());
-        let paths: Vec<_> = match listed {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
-            listed => listed.map_err(|cause| Error::io("read", &ledger.folder, &cause))?,
-        };
+        let paths = files::children(&ledger.folder)?;
         for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
             let judge = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            ledger.records.insert(judge, Record::read(path)?);
+            ledger.records.insert(judge, JudgeRecord::read(path)?);
         }
         Ok(ledger)
     }
@@ -90,12 +79,12 @@ impl Ledger {
         self.folder.join(format!("{judge}.{EXTENSION}"))
     }
 
-    pub(super) fn of(&self, judge: &str) -> &Record {
-        static EMPTY: Record = Record { entries: Vec::new(), malformed: Vec::new() };
+    pub(super) fn of(&self, judge: &str) -> &JudgeRecord {
+        static EMPTY: JudgeRecord = JudgeRecord { entries: Vec::new(), malformed: Vec::new() };
         self.records.get(judge).unwrap_or(&EMPTY)
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &StoredVerdict)> {
         self.records
             .iter()
             .flat_map(|(judge, record)| record.entries.iter().map(|it| (&**judge, it)))
@@ -111,32 +100,32 @@ impl Ledger {
     }
 
     /// Replaces the record of `judge`, on disk too.
-    pub(super) fn write(&mut self, judge: &str, mut entries: Vec<Entry>) -> Result<()> {
+    pub(super) fn write(&mut self, judge: &str, mut entries: Vec<StoredVerdict>) -> Result<()> {
         entries.sort_by_cached_key(|it| (it.digest, it.sample, it.row.clone(), it.text));
         if !entries.is_empty() || self.records.contains_key(judge) {
             files::replace(&self.path(judge), |out| {
-                serde_json::to_writer(&mut *out, &Header { version: VERSION })?;
+                serde_json::to_writer(&mut *out, &Versioned { version: VERSION })?;
                 writeln!(out)?;
                 entries.iter().try_for_each(|entry| writeln!(out, "{}", entry.line()))
             })?;
-            self.records.insert(judge.to_owned(), Record { entries, malformed: Vec::new() });
+            self.records.insert(judge.to_owned(), JudgeRecord { entries, malformed: Vec::new() });
         }
         Ok(())
     }
 }
 
-impl Record {
+impl JudgeRecord {
     fn read(path: &Path) -> Result<Self> {
         let bytes = files::read_if_present(path)?.unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
         let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let mut record = Self::default();
         match lines.next().map(|(_, line)| serde_json::from_str(line)) {
-            Some(Ok(Header { version })) => files::check_version(path, version, VERSION)?,
+            Some(Ok(Versioned { version })) => files::check_version(path, version, VERSION)?,
             _ => record.malformed.push(1),
         }
         for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
-            match serde_json::from_str::<Entry>(line) {
+            match serde_json::from_str::<StoredVerdict>(line) {
                 Ok(entry) if entry.clone().sealed().check == entry.check => {
                     record.entries.push(entry)
                 }

@@ -13,7 +13,7 @@ mod trial;
 pub(crate) use ledger::Ledger;
 pub(super) use limits::Limits;
 pub(crate) use sample::{Labelled, Role};
-pub(crate) use standing::{Finding, Fitness, Remedy, Standing};
+pub(crate) use standing::{Fitness, Remedy, SampleResult, Standing};
 pub(crate) use trial::Trial;
 
 use std::path::Path;

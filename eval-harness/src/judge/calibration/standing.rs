@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::agreement::{Agreement, Confusion};
-use super::ledger::{Entry, Ledger};
+use super::ledger::{Ledger, StoredVerdict};
 use super::sample::{Label, Labelled, Role, Sample};
 use super::{Calibration, Limits};
 use crate::fingerprint::Fingerprint;
-use crate::text::count;
+use crate::text::{count, some_of};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Standing {
@@ -24,7 +24,7 @@ pub(crate) struct Standing {
     #[serde(skip)]
     pub(crate) remedy: Option<Remedy>,
     pub(crate) limits: Option<Limits>,
-    pub(crate) samples: Vec<Finding>,
+    pub(crate) samples: Vec<SampleResult>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -50,7 +50,7 @@ pub(crate) enum Remedy {
 
 /// How the judge did on one sample.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Finding {
+pub(crate) struct SampleResult {
     pub(crate) sample: Role,
     pub(crate) file: &'static str,
     pub(crate) rows: usize,
@@ -114,15 +114,16 @@ impl Standing {
 }
 
 /// The stored verdicts of one judge, digest and sample, by the text that they are for.
-pub(super) type Verdicts<'a> = BTreeMap<Fingerprint, Vec<&'a Entry>>;
+pub(super) type Verdicts<'a> = BTreeMap<Fingerprint, Vec<&'a StoredVerdict>>;
 
 impl Calibration {
     pub(crate) fn standing(&self, ledger: &Ledger) -> Standing {
         let judge = self.judge;
-        let find = |role| Some(Finding::new(role, self.sample(role)?, self.verdicts(ledger, role)));
+        let find =
+            |role| Some(SampleResult::new(role, self.sample(role)?, self.verdicts(ledger, role)));
         let (development, held_out) = (find(Role::Development), find(Role::HeldOut));
         let problems = match self.held_out.as_ref().zip(held_out.as_ref()) {
-            Some((sample, finding)) => self.problems(ledger, sample, finding),
+            Some((sample, result)) => self.problems(ledger, sample, result),
             None => vec![(Remedy::NewSample, "it has no held-out sample".to_owned())],
         };
         Standing {
@@ -147,7 +148,12 @@ impl Calibration {
         verdicts
     }
 
-    fn problems(&self, ledger: &Ledger, sample: &Sample, found: &Finding) -> Vec<(Remedy, String)> {
+    fn problems(
+        &self,
+        ledger: &Ledger,
+        sample: &Sample,
+        found: &SampleResult,
+    ) -> Vec<(Remedy, String)> {
         let (limits, mut problems) = (&self.judge.limits, Vec::new());
         if let Some(line) = ledger.of(self.judge.name).malformed.first() {
             let problem = format!("line {line} of its record is malformed, or was edited");
@@ -215,14 +221,12 @@ impl Calibration {
     }
 }
 
-/// "5 rows (a, b, c, …)", unless there are none.
+/// "5 rows (a, b, c and 2 more)", unless there are none.
 fn some_rows(ids: &[String]) -> Option<String> {
-    let (named, more) = ids.split_at(ids.len().min(3));
-    let more = if more.is_empty() { "" } else { ", …" };
-    (!ids.is_empty()).then(|| format!("{} ({}{more})", count(ids.len(), "row"), named.join(", ")))
+    (!ids.is_empty()).then(|| format!("{} ({})", count(ids.len(), "row"), some_of(ids, 3)))
 }
 
-impl Finding {
+impl SampleResult {
     fn new(role: Role, sample: &Sample, mut verdicts: Verdicts<'_>) -> Self {
         let mut table = Confusion::default();
         let (mut disagreements, mut unknown, mut missing, mut relabelled) =

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Calibration;
-use super::ledger::{Entry, Ledger};
+use super::ledger::{Ledger, StoredVerdict};
 use super::sample::{Label, Labelled, Role, Sample};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
@@ -16,7 +16,7 @@ pub(crate) struct Trial<'a> {
     digest: Fingerprint,
     /// The rows with no verdict yet. One that is given stands, so nobody can ask until it suits.
     pub(crate) rows: Vec<Labelled>,
-    answers: Vec<Entry>,
+    answers: Vec<StoredVerdict>,
 }
 
 impl Calibration {
@@ -48,7 +48,7 @@ impl Trial<'_> {
     ) {
         let row = &self.rows[index];
         let verdict = if outcome.is_pass() { Label::Pass } else { Label::Fail };
-        let entry = Entry {
+        let entry = StoredVerdict {
             digest: self.digest,
             sample: self.role,
             row: row.id.clone(),
@@ -80,7 +80,8 @@ impl Trial<'_> {
                 Role::HeldOut
                     if is_current && !in_sample.contains(&old.text) && !old.disagrees() =>
                 {
-                    entries.push(Entry { sample: Role::Development, ..old.clone() }.sealed());
+                    entries
+                        .push(StoredVerdict { sample: Role::Development, ..old.clone() }.sealed());
                 }
                 _ => entries.push(old.clone()),
             }

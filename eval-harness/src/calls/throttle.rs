@@ -1,7 +1,7 @@
 //! Whether and when a live call may start: caps on concurrency, rate and cost, and stopping.
 
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
@@ -38,17 +38,17 @@ pub(crate) enum Queue {
 }
 
 #[derive(Default)]
-pub(crate) struct Limits {
+pub(crate) struct Throttle {
     pub(crate) caps: Caps,
     pub(crate) max_cost: Option<f64>,
-    /// Where the ledger and the seats are, if other processes share them.
+    /// Where the account and the seats are, if other processes share them.
     shared: Option<PathBuf>,
-    ledger: Mutex<Ledger>,
+    account: Mutex<Account>,
     seated: [Arc<AtomicUsize>; 2],
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Ledger {
+struct Account {
     spent_usd: f64,
     /// Since 1970.
     next_start: Duration,
@@ -74,7 +74,7 @@ impl Drop for Seat {
     }
 }
 
-impl Limits {
+impl Throttle {
     pub(crate) fn new(caps: Caps, max_cost: Option<f64>, shared: Option<PathBuf>) -> Result<Self> {
         if caps.concurrent == 0 || caps.per_minute == Some(0) {
             return Err(Error::new("the suite caps live calls at 0, so that none could start")
@@ -87,21 +87,21 @@ impl Limits {
         let Some(seat) = self.seat(queue)? else {
             return Ok(Admission::Wait(Duration::from_millis(5)));
         };
-        self.update(|ledger| {
-            if let Some(cap) = self.max_cost.filter(|cap| ledger.spent_usd >= *cap) {
-                let spent = ledger.spent_usd;
-                ledger.stopped.get_or_insert_with(|| {
+        self.update(|account| {
+            if let Some(cap) = self.max_cost.filter(|cap| account.spent_usd >= *cap) {
+                let spent = account.spent_usd;
+                account.stopped.get_or_insert_with(|| {
                     format!("${spent:.4} is spent, which reaches --max-cost {cap}")
                 });
             }
             let now = since_1970();
-            if let Some(reason) = &ledger.stopped {
+            if let Some(reason) = &account.stopped {
                 Admission::Stopped(reason.clone())
-            } else if now < ledger.next_start {
-                Admission::Wait((ledger.next_start - now).min(Duration::from_millis(250)))
+            } else if now < account.next_start {
+                Admission::Wait((account.next_start - now).min(Duration::from_millis(250)))
             } else {
                 if let Some(rate) = self.caps.per_minute {
-                    ledger.next_start = now + Duration::from_secs(60) / rate;
+                    account.next_start = now + Duration::from_secs(60) / rate;
                 }
                 Admission::Go(seat)
             }
@@ -117,7 +117,10 @@ impl Limits {
         let mut seat = Seat { seated: Arc::clone(seated), lock: None };
         let Some(folder) = &self.shared else { return Ok(Some(seat)) };
         for number in 0..self.caps.concurrent {
-            seat.lock = try_lock(&folder.join(format!("seat-{}-{number}.lock", queue as u8)))?;
+            seat.lock = files::try_lock(
+                &folder.join(format!("seat-{}-{number}.lock", queue as u8)),
+                File::try_lock,
+            )?;
             if seat.lock.is_some() {
                 return Ok(Some(seat));
             }
@@ -127,22 +130,22 @@ impl Limits {
 
     /// Notes a call that was answered.
     pub(crate) fn charge(&self, usd: f64) -> Result<()> {
-        self.update(|ledger| {
-            ledger.spent_usd += usd;
-            ledger.failing_cases.clear();
+        self.update(|account| {
+            account.spent_usd += usd;
+            account.failing_cases.clear();
         })
     }
 
     /// Notes a call that retrying did not help.
     pub(crate) fn give_up(&self, case: &str, reason: &str, usd: f64) -> Result<()> {
         let case = Fingerprint::of(case);
-        self.update(|ledger| {
-            ledger.spent_usd += usd;
-            if !ledger.failing_cases.contains(&case) {
-                ledger.failing_cases.push(case);
+        self.update(|account| {
+            account.spent_usd += usd;
+            if !account.failing_cases.contains(&case) {
+                account.failing_cases.push(case);
             }
-            if ledger.failing_cases.len() >= FAILING_CASES {
-                ledger.stopped.get_or_insert_with(|| {
+            if account.failing_cases.len() >= FAILING_CASES {
+                account.stopped.get_or_insert_with(|| {
                     format!(
                         "the calls of {FAILING_CASES} cases failed in a row; the last: {reason}"
                     )
@@ -153,50 +156,38 @@ impl Limits {
 
     /// Lets no call start for `wait`, as a provider has asked.
     pub(crate) fn hold(&self, wait: Duration) -> Result<()> {
-        self.update(|ledger| ledger.next_start = ledger.next_start.max(since_1970() + wait))
+        self.update(|account| account.next_start = account.next_start.max(since_1970() + wait))
     }
 
     /// Lets no more calls start. The first reason stands.
     pub(crate) fn stop(&self, reason: &str) {
-        let stop = |ledger: &mut Ledger| _ = ledger.stopped.get_or_insert(reason.to_owned());
-        // A ledger that cannot be written stops the other processes too, when they come to it.
+        let stop = |account: &mut Account| _ = account.stopped.get_or_insert(reason.to_owned());
+        // An account that cannot be written stops the other processes too, when they come to it.
         if self.update(stop).is_err() {
-            stop(&mut locked(&self.ledger));
+            stop(&mut locked(&self.account));
         }
     }
 
     pub(crate) fn stopped(&self) -> Option<String> {
-        locked(&self.ledger).stopped.clone()
+        locked(&self.account).stopped.clone()
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> Result<T> {
-        let mut ledger = locked(&self.ledger);
-        let Some(folder) = &self.shared else { return Ok(change(&mut ledger)) };
-        let (_lock, path) = (files::lock(&folder.join("ledger.lock"))?, folder.join("ledger.json"));
+    fn update<T>(&self, change: impl FnOnce(&mut Account) -> T) -> Result<T> {
+        let mut account = locked(&self.account);
+        let Some(folder) = &self.shared else { return Ok(change(&mut account)) };
+        let (_lock, path) =
+            (files::lock(&folder.join("account.lock"))?, folder.join("account.json"));
         if let Some(bytes) = files::read_if_present(&path)? {
-            *ledger = serde_json::from_slice(&bytes)
+            *account = serde_json::from_slice(&bytes)
                 .map_err(|cause| Error::at(path.display(), cause.line(), cause))?;
         }
-        let before = ledger.clone();
-        let result = change(&mut ledger);
-        if *ledger != before {
-            files::replace(&path, |file| Ok(serde_json::to_writer(file, &*ledger)?))?;
+        let before = account.clone();
+        let result = change(&mut account);
+        if *account != before {
+            files::replace(&path, |file| Ok(serde_json::to_writer(file, &*account)?))?;
         }
         Ok(result)
     }
-}
-
-fn try_lock(path: &Path) -> Result<Option<File>> {
-    let take = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let file = File::options().create(true).append(true).read(true).open(path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(cause),
-        }
-    };
-    take().map_err(|cause| Error::io("lock", path, &cause))
 }
 
 fn since_1970() -> Duration {

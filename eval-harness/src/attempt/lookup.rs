@@ -1,7 +1,7 @@
 //! The calls of one attempt: naming each, and finding its recording.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -17,22 +17,15 @@ use crate::calls::secrets::Secrets;
 use crate::calls::timeline::{Timeline, millis};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
-use crate::lock::locked;
 use crate::score::{Score, Unknown};
 use crate::text;
-use crate::trace::{Call, Origin, Stage};
+use crate::trace::{Call, CallOrigin, Stage};
 
 /// How much of a request and of a reply the reports show.
 pub(super) const SHOWN: usize = 2_000;
 
-pub(super) struct Session {
-    /// How many stray requests the run had seen when the attempt began.
-    pub(super) strays_before: usize,
-    state: Mutex<State>,
-}
-
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct CallState {
     /// The keys of the calls that were answered or are open.
     pub(super) taken: BTreeSet<Fingerprint>,
     /// For each request and stage, an occurrence below which all are taken.
@@ -49,20 +42,10 @@ pub(super) struct State {
     has_missed: bool,
 }
 
-impl Session {
-    pub(super) fn new(calls: &Calls) -> Self {
-        Self { strays_before: calls.strays.count(), state: Mutex::default() }
-    }
-
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        locked(&self.state)
-    }
-}
-
 /// A request in canonical form, with its place among the attempt's calls.
 pub(super) struct Asked {
     pub(super) request: Value,
-    pub(super) origin: Origin,
+    pub(super) origin: CallOrigin,
     pub(super) place: Place,
     pub(super) key: Fingerprint,
     /// The key of this request's first occurrence.
@@ -93,7 +76,7 @@ impl Attempt {
     pub(super) fn look_up<T>(
         &self,
         request: Value,
-        origin: Origin,
+        origin: CallOrigin,
         decode: Decode<'_, T>,
     ) -> std::result::Result<Found<T>, Unknown> {
         if self.trace().is_over() || self.trace().is_overdue() {
@@ -118,8 +101,7 @@ impl Attempt {
             };
             match decoded {
                 Ok(value) => {
-                    let start =
-                        self.session().state().timeline.replay(key, &recording.overlap, now);
+                    let start = self.call_state().timeline.replay(key, &recording.overlap, now);
                     self.note(key, &asked, &recording, true);
                     let latency = Duration::from_millis(recording.latency_ms);
                     self.trace().advance_to(start.saturating_add(latency));
@@ -131,7 +113,7 @@ impl Attempt {
         if self.calls().live {
             return Ok(Found::Live(Flight::open(self, asked, now)));
         }
-        let is_first = !std::mem::replace(&mut self.session().state().has_missed, true);
+        let is_first = !std::mem::replace(&mut self.call_state().has_missed, true);
         Err(self.unresolved(match unusable {
             Some(why) => {
                 format!("the recording of this call is of no use: {why}\n{}", miss::WAY_OUT)
@@ -141,10 +123,10 @@ impl Attempt {
         }))
     }
 
-    fn ask(&self, mut request: Value, origin: Origin) -> Asked {
+    fn ask(&self, mut request: Value, origin: CallOrigin) -> Asked {
         // A pinned value is the same for the system and for the scorer.
         let stage = if origin.is_model() { self.trace().stage() } else { Stage::System };
-        let mut state = self.session().state();
+        let mut state = self.call_state();
         state.secrets.take_fields(&mut request);
         edit_strings(&mut request, &mut |text| state.secrets.redact(text));
         self.calls().masks.apply(&mut request);
@@ -161,7 +143,7 @@ impl Attempt {
 
     fn find(&self, asked: &Asked) -> Result<Option<(Fingerprint, Recording)>> {
         let read = |key| {
-            if self.session().state().ask_again.contains(&key) {
+            if self.call_state().ask_again.contains(&key) {
                 return Ok(None);
             }
             let expected = (key == asked.key).then_some((&asked.request, asked.place));
@@ -178,7 +160,7 @@ impl Attempt {
 
     /// Finds a recording from before a mask was added, which need not be paid for again.
     fn remasked(&self, key: Fingerprint) -> Result<Option<Fingerprint>> {
-        let mut state = self.session().state();
+        let mut state = self.call_state();
         if state.remasked.is_none() {
             let mut keys = BTreeMap::new();
             let mut entries = self.calls().store.entries(self.identity())?;
