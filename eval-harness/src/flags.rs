@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::plan::{IgnoredCases, Selection, Shard, Variant};
 
+/// Stands for the reason in a suggested command, and is itself none.
+pub(crate) const REASON_TO_FILL_IN: &str = "why this is right";
+
 /// Runs the evals and gates them against the committed baseline.
 /// Exit status: 0 pass, 1 block, 2 bad input or usage.
 #[derive(Debug, Parser)]
@@ -171,7 +174,7 @@ impl Flags {
         if let Some(runs) = variable("EVAL_FROM").filter(|_| flags.from.is_empty()) {
             flags.from = env::split_paths(&runs).collect();
         }
-        flags.reason.take_if(|reason| reason.trim().is_empty());
+        flags.reason.take_if(|reason| ["", REASON_TO_FILL_IN].contains(&reason.trim()));
 
         for (flag, is_on) in
             [("accept", flags.accept), ("audit", flags.audit), ("calibrate", flags.calibrate)]

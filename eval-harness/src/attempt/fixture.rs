@@ -10,15 +10,16 @@ use crate::calls::store::{FIXTURE_MARK, fixture_case};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::score::{Unknown, describe_error};
-use crate::trace::{Call, CallOrigin, Identity};
+use crate::trace::{Call, CallOrigin, Identity, Traced};
 use crate::{files, text};
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
 /// then shared by all.
 ///
 /// It is built on its own thread with its own [`Attempt`], and so has its own endpoint, recordings
-/// and timeout. Its time and cost are no case's. If it cannot be built, every attempt that asks for
-/// it is `unknown`. Its endpoint closes once it is built: later calls go through the case's own.
+/// and timeout. Its time and cost are no case's, and reports give its cost apart. If it cannot be
+/// built, every attempt that asks for it is `unknown`. Its endpoint closes once it is built: later
+/// calls go through the case's own.
 ///
 /// ```
 /// use std::time::Duration;
@@ -105,9 +106,9 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         let pause = (!is_fixture(attempt)).then(|| attempt.trace().pause());
         let built = self.built.get_or_init(|| {
             is_builder = true;
-            let (value, mut calls) = self.build(attempt, build)?;
-            let own = summary(name, &calls);
-            calls.retain(|call| matches!(call.origin, CallOrigin::Fixture { .. }));
+            let (value, traced) = self.build(attempt, build)?;
+            let (own, mut calls) = (summary(name, &traced), traced.calls);
+            calls.retain(|call| call.origin.is_fixture());
             calls.extend(own);
             Ok(Built { value, calls })
         });
@@ -127,7 +128,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         Ok(value)
     }
 
-    fn build(&self, asker: &Attempt, build: Build<T>) -> Result<(T, Vec<Call>), String> {
+    fn build(&self, asker: &Attempt, build: Build<T>) -> Result<(T, Traced), String> {
         let (case, calls) = (fixture_case(self.name), asker.calls());
         // Of the processes that share a run, the first records and the others replay.
         let lock_file = calls.shared.as_ref().map(|at| at.join(text::file_stem(&case) + ".lock"));
@@ -145,11 +146,11 @@ impl<T: Send + Sync + 'static> Fixture<T> {
                 Err(_) => break Err("it gave no result".to_owned()),
             }
         };
-        let traced = setup.end(None).unwrap_or_default();
+        let mut traced = setup.end(None).unwrap_or_default();
         traced.log.lines().for_each(|line| asker.trace().log(line));
-        traced.judges.into_iter().for_each(|judge| asker.trace().judged_by(judge));
-        match traced.overruled.map_or(result, |score| Err(score.reason)) {
-            Ok(value) => Ok((value, traced.calls)),
+        traced.judges.drain(..).for_each(|judge| asker.trace().judged_by(judge));
+        match traced.overruled.take().map_or(result, |score| Err(score.reason)) {
+            Ok(value) => Ok((value, traced)),
             Err(mut reason) => {
                 setup.scrub(&mut reason);
                 Err(reason)
@@ -165,7 +166,9 @@ impl<T> Debug for Fixture<T> {
 }
 
 /// One call in place of thousands, which changes whenever any of them does.
-fn summary(name: &str, calls: &[Call]) -> Option<Call> {
+fn summary(name: &str, traced: &Traced) -> Option<Call> {
+    let (calls, mut usage) = (&traced.calls, traced.usage);
+    traced.scorer_usage.inspect(|spent| spent.add_to(&mut usage));
     let mut replies: Vec<_> =
         calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
     replies.sort();
@@ -179,7 +182,7 @@ fn summary(name: &str, calls: &[Call]) -> Option<Call> {
         },
         replayed: calls.iter().all(|call| call.replayed),
         latency_ms: 0.0,
-        usage: None,
+        usage,
         request_text: format!("the fixture `{name}`"),
         reply_text: format!("built from {}", text::count(calls.len(), "recorded call")),
     })

@@ -18,12 +18,15 @@ pub(crate) struct Measures {
     /// Over the declared attempts that report usage; `None` if any of them has no price.
     pub(crate) mean_cost_usd: Option<f64>,
     pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) fixture_usage: Option<Usage>,
     pub(crate) confirmation_attempts: usize,
     pub(crate) confirmation_usage: Option<Usage>,
     /// Each a mean over the declared attempts that report it.
     pub(crate) metrics: BTreeMap<String, f64>,
     pub(crate) live_calls: usize,
     pub(crate) replayed_calls: usize,
+    pub(crate) live_fixtures: usize,
+    pub(crate) replayed_fixtures: usize,
 }
 
 /// By nearest rank.
@@ -56,7 +59,7 @@ impl Measures {
         let mut measures = Self::default();
         let (mut score, mut metrics) = (Mean::default(), BTreeMap::<&str, Mean>::new());
         let mut latencies = Vec::with_capacity(comparisons.len());
-        let mut with_usage = 0;
+        let (mut with_usage, mut fixtures) = (0, BTreeMap::new());
         for comparison in comparisons {
             for (index, ended) in comparison.results.iter() {
                 let is_declared = index < comparison.counts.declared;
@@ -71,6 +74,10 @@ impl Measures {
                 let Some(extras) = &ended.extras else { continue };
                 measures.live_calls += extras.live_calls;
                 measures.replayed_calls += extras.replayed_calls;
+                for &fixture in &extras.fixtures {
+                    // Of the processes that share a run, one builds it live and the others replay.
+                    fixtures.entry(fixture.key).or_insert(fixture).replayed &= fixture.replayed;
+                }
                 if is_declared {
                     with_usage += u32::from(extras.usage.is_some());
                     extras.usage.inspect(|usage| usage.add_to(&mut measures.usage));
@@ -84,6 +91,11 @@ impl Measures {
                     }
                 }
             }
+        }
+        for fixture in fixtures.into_values() {
+            fixture.usage.inspect(|usage| usage.add_to(&mut measures.fixture_usage));
+            measures.live_fixtures += usize::from(!fixture.replayed);
+            measures.replayed_fixtures += usize::from(fixture.replayed);
         }
         latencies.sort_unstable();
         let at = |percent| nearest_rank(&latencies, percent).map(|micros| micros as f64 / 1000.0);

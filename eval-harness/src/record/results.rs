@@ -10,7 +10,7 @@ use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
 use crate::policy::Figure;
 use crate::stats::Tally;
-use crate::trace::{JudgeUse, Usage};
+use crate::trace::{Call, JudgeUse, Usage};
 
 /// Where a line is in its run record.
 #[derive(Debug, Clone, Copy)]
@@ -39,7 +39,16 @@ pub(crate) struct Extras {
     pub(crate) replies: Option<Fingerprint>,
     pub(crate) live_calls: usize,
     pub(crate) replayed_calls: usize,
+    pub(crate) fixtures: Vec<FixtureUse>,
     pub(crate) judges: Vec<JudgeUse>,
+}
+
+/// The calls that built a fixture, which every attempt that used it repeats.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct FixtureUse {
+    pub(crate) key: Fingerprint,
+    pub(crate) replayed: bool,
+    pub(crate) usage: Option<Usage>,
 }
 
 impl Ended {
@@ -70,6 +79,7 @@ impl Ended {
                     .filter(|call| call.origin.is_model() && call.replayed == replayed)
                     .count()
             };
+            let fixtures = calls.iter().filter(|call| call.origin.is_fixture());
             Box::new(Extras {
                 usage,
                 scorer_usage,
@@ -77,6 +87,9 @@ impl Ended {
                 replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
                 live_calls: of_models(false),
                 replayed_calls: of_models(true),
+                fixtures: fixtures
+                    .map(|&Call { key, replayed, usage, .. }| FixtureUse { key, replayed, usage })
+                    .collect(),
                 judges,
             })
         });

@@ -121,6 +121,7 @@ impl Summary<'_> {
         for (label, usage) in [
             ("system", measures.usage),
             ("scorers", measures.scorer_usage),
+            ("fixtures", measures.fixture_usage),
             ("confirming", measures.confirmation_usage),
         ] {
             let spent = |usage: Usage| ("usage", format!("{label}: {}", wording::usage(usage)));
@@ -176,7 +177,9 @@ impl Summary<'_> {
         let commit = sources.checkout.as_ref().map_or("none".to_owned(), |checkout| {
             format!("{}, tree {}", checkout.commit, if checkout.dirty { "dirty" } else { "clean" })
         });
-        let replies = match (measures.live_calls, measures.replayed_calls, evidence.replies) {
+        let live = measures.live_calls + measures.live_fixtures;
+        let replayed = measures.replayed_calls + measures.replayed_fixtures;
+        let replies = match (live, replayed, evidence.replies) {
             (0, 0, _) => "no call went through the harness",
             (0, ..) => "replayed",
             (_, 0, Replies::Fresh) => "live, every call made anew",

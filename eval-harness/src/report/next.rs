@@ -111,7 +111,9 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
             || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
     {
         let advice = match summary.accepted {
-            Some(Accepted::Refused(Refusal::NeedsReason)) => "say why, to accept it",
+            Some(Accepted::Refused(Refusal::NeedsReason)) => {
+                "say why in your own words, to accept it"
+            }
             _ if flags.against.is_some() => {
                 "to promote this run to the baseline that it was compared with"
             }
@@ -150,7 +152,7 @@ impl Commands<'_> {
             arguments.extend(["--from".to_owned(), run]);
         }
         if summary.gate.needs_reason(summary.run) {
-            arguments.extend(["--reason".to_owned(), "why this is right".to_owned()]);
+            arguments.extend(["--reason".to_owned(), flags::REASON_TO_FILL_IN.to_owned()]);
         }
         summary.invocation.target.command(&arguments)
     }

@@ -102,8 +102,10 @@ impl Session {
                 let comparer = self.comparer(Arc::clone(&run.comparer.plan), Some(baseline));
                 let run = run.against(comparer);
                 let accepted = Some(Accepted::Written(gate.reasons));
+                let against_new = Gate::decide(&run, policy).resting_on(gate.judges);
                 Ok(Decided {
-                    gate: Gate::decide(&run, policy).resting_on(gate.judges),
+                    // "Before" stays what it was before, and not these same results.
+                    gate: Gate { figures: gate.figures, ..against_new },
                     run,
                     accepted,
                 })

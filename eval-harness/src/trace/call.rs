@@ -31,6 +31,10 @@ impl CallOrigin {
     pub(crate) fn is_model(&self) -> bool {
         matches!(self, Self::Model)
     }
+
+    pub(crate) fn is_fixture(&self) -> bool {
+        matches!(self, Self::Fixture { .. })
+    }
 }
 
 /// A model call, or any other recorded call, as run records and reports keep it.

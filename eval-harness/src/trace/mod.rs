@@ -176,9 +176,10 @@ impl Trace {
         }
     }
 
-    /// Notes a call, which clears any earlier fault of it, and spends its usage.
+    /// Notes a call, which clears any earlier fault of it, and spends its usage, unless that is
+    /// a fixture's.
     pub(crate) fn call(&self, call: Call) {
-        if let Some(usage) = call.usage {
+        if let Some(usage) = call.usage.filter(|_| !call.origin.is_fixture()) {
             self.spend(usage);
         }
         let mut state = self.state();

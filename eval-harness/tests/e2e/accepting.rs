@@ -39,7 +39,11 @@ fn whatever_loses_a_pass_or_loosens_the_gate_needs_a_reason_which_is_stored() {
             .patch("b", &json!({"critical": true}))
             .set(json!({"attempts": 3, "min_pass_rate": 0.25}));
         let before = puppet.accept().read(BASELINE);
-        for flags in [&["--accept"][..], &["--accept", "--reason", " "]] {
+        for flags in [
+            &["--accept"][..],
+            &["--accept", "--reason", " "],
+            &["--accept", "--reason", "why this is right"],
+        ] {
             let refused = change(&puppet).run(flags);
             assert_eq!(refused.exits(1).says("needs --reason").report()["reasons"][0], reason);
         }
@@ -48,6 +52,14 @@ fn whatever_loses_a_pass_or_loosens_the_gate_needs_a_reason_which_is_stored() {
         assert!(puppet.read(BASELINE).contains("agreed in review"), "{reason}");
         puppet.run(&[]).exits(0);
     }
+}
+
+#[test]
+fn an_accepted_run_is_shown_beside_the_baseline_that_it_replaced() {
+    let puppet = Puppet::new("accept-before", "a b");
+    assert_eq!(puppet.script("b=F").run(&["--accept"]).exits(0).report()["before"], json!(null));
+    let accepted = puppet.script("").run(&["--accept"]);
+    accepted.exits(0).says("before: 50.0% (1/2)").says("now: 100.0% (2/2)").says("accepted: 1 win");
 }
 
 #[test]

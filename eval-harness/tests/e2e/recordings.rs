@@ -106,6 +106,17 @@ fn mentions(project: &Project, text: &str) -> usize {
 }
 
 #[test]
+fn a_fixture_is_costed_once_and_apart_live_and_in_replay() {
+    let project = accepted("recordings-fixture-cost");
+    for (flags, live) in [(&[][..], 0), (&["faq::b"], 0), (&["--fresh"], 1)] {
+        let report =
+            project.run(flags).exits(0).says("fixtures: 10 tokens in, 1 out, $1.00").report();
+        assert_eq!([&report["fixture_usage"]["cost_usd"], &report["mean_cost_usd"]], [1.0, 1.0]);
+        assert_eq!([&report["live_fixtures"], &report["replayed_fixtures"]], [live, 1 - live]);
+    }
+}
+
+#[test]
 fn a_changed_prompt_blocks_until_it_is_recorded_and_accepted() {
     let project = accepted("recordings-prompt");
     let before = committed(&project);
