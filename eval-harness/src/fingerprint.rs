@@ -1,14 +1,10 @@
 //! Short digests that tell whether content changed.
 
 use std::fmt::{self, Display, Write};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::path::Path;
 use std::str::FromStr;
 
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
-use sha2::{Digest, Sha256};
 use xxhash_rust::xxh64::xxh64;
 
 /// An XXH64 digest, stored as 16 hexadecimal digits. It detects edits, not forgery.
@@ -74,25 +70,10 @@ impl<'de> Deserialize<'de> for Fingerprint {
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
 #[cfg(feature = "endpoint")]
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hexadecimal(&Sha256::digest(bytes))
+    hexadecimal(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
 }
 
-/// The SHA-256 of a file, which need not fit in memory.
-pub(crate) fn sha256_of_file(path: &Path) -> io::Result<String> {
-    let (mut file, mut digest) =
-        (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new());
-    loop {
-        let piece = file.fill_buf()?;
-        if piece.is_empty() {
-            return Ok(hexadecimal(&digest.finalize()));
-        }
-        digest.update(piece);
-        let length = piece.len();
-        file.consume(length);
-    }
-}
-
-fn hexadecimal(bytes: &[u8]) -> String {
+pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut digits, byte| {
         let _ = write!(digits, "{byte:02x}");
         digits

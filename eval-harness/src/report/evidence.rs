@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::fingerprint::{Fingerprint, sha256_of_file};
+use super::checksum::sha256_of_file;
+use crate::fingerprint::Fingerprint;
 use crate::flags::Replies;
 use crate::plan::{self, Target, Variant};
 use crate::policy::Settings;
@@ -55,6 +56,7 @@ impl Sources {
 
 impl Hashed {
     fn of(target: &Target, path: &Path) -> Option<Self> {
-        Some(Self { file: target.shown(path), sha256: sha256_of_file(path).ok()? })
+        let sha256 = sha256_of_file(path, &target.scratch().join(".checksums")).ok()?;
+        Some(Self { file: target.shown(path), sha256 })
     }
 }

@@ -1,5 +1,6 @@
 //! Telling people and programs what the gate decided. Every report draws the one [`Summary`].
 
+mod checksum;
 mod claims;
 mod coverage;
 mod detail;

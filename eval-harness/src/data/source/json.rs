@@ -1,12 +1,11 @@
 //! JSON and JSON Lines. Values are taken raw, so that numbers keep the digits that were typed.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::ControlFlow;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::json_object::{Entries, Written, entries};
 use super::{Fault, Lines, Sink, Wanted, into_row};
 use crate::data::limits;
 use crate::data::node::{Fields, Node, check_distinct};
@@ -103,17 +102,22 @@ fn rows_in<'a>(
     if !alone || !value.get().starts_with('{') {
         return Ok(vec![value]);
     }
-    let Entries(entries) = serde_json::from_str(value.get()).map_err(|error| syntax(&error))?;
-    check_distinct(&entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect())?;
+    let own = entries(value.get()).map_err(|error| syntax(&error))?;
+    let keys_of = |entries: &Entries<'a>| -> Fields<'a> {
+        entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect()
+    };
+    check_distinct(&keys_of(&own))?;
+    let items_at = |at: usize| match own[at].1 {
+        Written::Raw(raw) if raw.starts_with('[') => items(raw),
+        _ => Ok(Vec::new()),
+    };
     let mut lists = Vec::new();
-    for (at, (_, raw)) in entries.iter().enumerate().filter(|(_, (_, raw))| raw.starts_with('[')) {
-        let first = items(raw)?.first().and_then(|first| serde_json::from_str(first.get()).ok());
-        if let Some(Entries(first)) = first {
-            lists.push((at, first.into_iter().map(|(key, _)| (key, Node::Null)).collect()));
-        }
+    for at in 0..own.len() {
+        let first = items_at(at)?.first().and_then(|first| entries(first.get()).ok());
+        lists.extend(first.map(|first| (at, keys_of(&first))));
     }
-    let keys: Vec<_> = entries.iter().map(|(key, _)| &**key).collect();
-    wanted.key_of_rows(&keys, &lists)?.map_or(Ok(vec![value]), |at| items(entries[at].1))
+    let keys: Vec<_> = own.iter().map(|(key, _)| &**key).collect();
+    wanted.key_of_rows(&keys, &lists)?.map_or(Ok(vec![value]), items_at)
 }
 
 /// One row, from text that starts at its first character.
@@ -133,10 +137,14 @@ fn items(text: &str) -> Result<Vec<&RawValue>, String> {
 
 fn object(text: &str, depth: usize) -> Result<Fields<'_>, String> {
     limits::check_depth(depth)?;
-    let Entries(entries) = serde_json::from_str(text).map_err(|error| syntax(&error))?;
+    let entries = entries(text).map_err(|error| syntax(&error))?;
     let mut fields = Vec::with_capacity(entries.len());
-    for (key, raw) in entries {
-        fields.push((key, node(raw, depth + 1)?));
+    for (key, value) in entries {
+        let value = match value {
+            Written::Text(text) => Node::Text(text),
+            Written::Raw(raw) => node(raw, depth + 1)?,
+        };
+        fields.push((key, value));
     }
     check_distinct(&fields)?;
     Ok(fields)
@@ -164,55 +172,4 @@ fn node(raw: &str, depth: usize) -> Result<Node<'_>, String> {
 
 fn syntax(error: &serde_json::Error) -> String {
     format!("invalid JSON at column {}: {}", error.column(), crate::files::json_cause(error))
-}
-
-/// An object's keys, repeats included, with the text of their values.
-struct Entries<'a>(Vec<(Cow<'a, str>, &'a str)>);
-
-impl<'de> Deserialize<'de> for Entries<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::with_capacity(4)))
-    }
-}
-
-impl<'de> Visitor<'de> for Entries<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key_seed(Key)? {
-            self.0.push((key, map.next_value::<&RawValue>()?.get()));
-        }
-        Ok(self)
-    }
-}
-
-/// Reads a key without copying it, where it has no escapes.
-struct Key;
-
-impl<'de> de::DeserializeSeed<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_borrowed_str<E: de::Error>(self, key: &'de str) -> Result<Self::Value, E> {
-        Ok(Cow::Borrowed(key))
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(Cow::Owned(key.to_owned()))
-    }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "csv")]
 mod csv;
 pub(super) mod json;
+mod json_object;
 #[cfg(feature = "yaml")]
 mod yaml;
 
