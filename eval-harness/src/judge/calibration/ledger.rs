@@ -67,6 +67,11 @@ impl Ledger {
     /// Reads the records under `committed`, which is `tests/<target>`.
     pub(crate) fn read(committed: &Path) -> Result<Self> {
         let mut ledger = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
+        // Read as empty, it would make every spent row new again.
+        if ledger.folder.is_file() {
+            let cause = format_args!("{}: it is a file, not a folder", ledger.folder.display());
+            return Err(Error::new(cause).help("restore the folder from version control"));
+        }
         let paths = files::children(&ledger.folder)?;
         for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
             let judge = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -80,6 +80,13 @@ fn a_stored_verdict_counts_only_once_and_only_for_its_own_text() {
 }
 
 #[test]
+fn a_file_in_place_of_the_calibrations_is_bad_input() {
+    let judged = Judged::new("judge-no-folder", EASY);
+    judged.write("tests/evals/calibrations", "");
+    judged.set("UNCALIBRATED", "soon").run(&["--live", "--accept"]).exits(2).says("calibrations");
+}
+
+#[test]
 fn marking_it_uncalibrated_or_easing_its_limits_needs_a_reason() {
     let judged = Judged::green("judge-loosened");
     for (name, value) in [("MIN_ROWS", "1"), ("FALSE_ACCEPTS", "0.2"), ("UNCALIBRATED", "soon")] {
