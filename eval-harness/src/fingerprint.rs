@@ -70,7 +70,9 @@ impl<'de> Deserialize<'de> for Fingerprint {
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
 #[cfg(feature = "endpoint")]
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hexadecimal(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+    use sha2::{Digest, Sha256};
+
+    hexadecimal(&Sha256::digest(bytes))
 }
 
 pub(crate) fn hexadecimal(bytes: &[u8]) -> String {

@@ -70,10 +70,10 @@ pub(crate) fn file_stem(name: &str) -> String {
 }
 
 /// The first `limit` of `items`, and how many more there are.
-pub(crate) fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
-    let mut items = items.into_iter();
-    let named: Vec<_> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
-    match items.count() {
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item: AsRef<str>>, limit: usize) -> String {
+    let more = items.len().saturating_sub(limit);
+    let named: Vec<_> = items.take(limit).map(|item| item.as_ref().to_owned()).collect();
+    match more {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
     }

@@ -166,6 +166,11 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", crate::text::shorten(text, 60))
 }
 
+/// The keys of `entries`, as fields without values.
+pub(super) fn keys_of<'a, V>(entries: &[(Cow<'a, str>, V)]) -> Fields<'a> {
+    entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect()
+}
+
 pub(super) fn check_distinct(fields: &Fields<'_>) -> Result<(), String> {
     let repeated = |key: &str| Err(format!("the key {} appears twice", quoted(key)));
     if fields.len() > 12 {

@@ -47,5 +47,5 @@ pub(super) fn snake_case(name: &str) -> String {
 
 /// The first few of `names`, for a message.
 pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    text::some_of(names.into_iter().map(|name| text::shorten(name, 40)), 20)
+    text::some_of(Vec::from_iter(names).into_iter().map(|name| text::shorten(name, 40)), 20)
 }

@@ -111,7 +111,9 @@ impl Summary<'_> {
         let kinds: Vec<_> =
             kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}")).collect();
         facts.extend((!kinds.is_empty()).then(|| ("cases", kinds.join(", "))));
-        facts.extend((!names.flaky.is_empty()).then(|| ("flaky", some_of(&names.flaky, NAMED))));
+        facts.extend(
+            (!names.flaky.is_empty()).then(|| ("flaky", some_of(names.flaky.iter(), NAMED))),
+        );
         facts
     }
 
@@ -167,7 +169,7 @@ impl Summary<'_> {
             ("in a slice", share(coverage.cases - coverage.in_no_slice)),
         ];
         let thin: Vec<_> = coverage.thin_slices().collect();
-        facts.extend((!thin.is_empty()).then(|| ("thin slices", some_of(&thin, NAMED))));
+        facts.extend((!thin.is_empty()).then(|| ("thin slices", some_of(thin.iter(), NAMED))));
         facts
     }
 

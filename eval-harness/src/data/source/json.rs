@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 
 use serde_json::value::RawValue;
 
-use super::json_object::{Entries, Written, entries};
+use super::json_object::{Written, entries};
 use super::{Fault, Lines, Sink, Wanted, into_row};
 use crate::data::limits;
-use crate::data::node::{Fields, Node, check_distinct};
+use crate::data::node::{Fields, Node, check_distinct, keys_of};
 
 pub(super) fn read_lines(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> Result<(), Fault> {
     // An array or indented objects are also saved under this name.
@@ -103,9 +103,6 @@ fn rows_in<'a>(
         return Ok(vec![value]);
     }
     let own = entries(value.get()).map_err(|error| syntax(&error))?;
-    let keys_of = |entries: &Entries<'a>| -> Fields<'a> {
-        entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect()
-    };
     check_distinct(&keys_of(&own))?;
     let items_at = |at: usize| match own[at].1 {
         Written::Raw(raw) if raw.starts_with('[') => items(raw),

@@ -12,7 +12,7 @@ pub(super) enum Written<'a> {
     Raw(&'a str),
 }
 
-pub(super) type Entries<'a> = Vec<(Cow<'a, str>, Written<'a>)>;
+type Entries<'a> = Vec<(Cow<'a, str>, Written<'a>)>;
 
 pub(super) fn entries(text: &str) -> serde_json::Result<Entries<'_>> {
     let mut json = serde_json::Deserializer::from_str(text);

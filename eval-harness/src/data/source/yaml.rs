@@ -7,7 +7,7 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::{Fault, Sink, Wanted, into_row};
 use crate::data::limits;
-use crate::data::node::{Fields, Node, check_distinct};
+use crate::data::node::{Fields, Node, check_distinct, keys_of};
 
 /// What aliases may add to a file, in bytes of memory.
 const COPY_LIMIT: usize = 512 << 20;
@@ -71,10 +71,6 @@ enum Content<'a> {
     Scalar(Node<'a>),
     List(Vec<Value<'a>>),
     Map(Entries<'a>),
-}
-
-fn keys_of<'a>(entries: &Entries<'a>) -> Fields<'a> {
-    entries.iter().map(|(key, _)| (key.clone(), Node::Null)).collect()
 }
 
 impl<'a> Value<'a> {

@@ -223,7 +223,7 @@ impl Calibration {
 
 /// "5 rows (a, b, c and 2 more)", unless there are none.
 fn some_rows(ids: &[String]) -> Option<String> {
-    (!ids.is_empty()).then(|| format!("{} ({})", count(ids.len(), "row"), some_of(ids, 3)))
+    (!ids.is_empty()).then(|| format!("{} ({})", count(ids.len(), "row"), some_of(ids.iter(), 3)))
 }
 
 impl SampleResult {
