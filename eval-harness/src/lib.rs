@@ -67,20 +67,18 @@ mod error;
 mod files;
 mod fingerprint;
 mod lock;
-mod outcome;
 mod stats;
 mod text;
 
 // What users' code touches.
 mod score;
+use score::outcome;
 
 mod trace;
 
 mod calls;
 
 mod attempt;
-
-pub mod scorers;
 
 mod data;
 
@@ -129,6 +127,5 @@ pub use trace::Usage;
 
 pub mod prelude;
 pub use data::{Message, Row};
-pub use outcome::Outcome;
-pub use score::{IntoScore, Score, Unknown};
+pub use score::{IntoScore, Outcome, Score, Unknown, scorers};
 pub use suite::Suite;

@@ -1,7 +1,7 @@
 //! Several scores as one. A verdict is given only if no unknown part could have changed it.
 
+use super::Outcome;
 use super::{KEPT_BYTES, Score};
-use crate::outcome::Outcome;
 use crate::text;
 
 /// Passes if every score passes. Its value is their mean.

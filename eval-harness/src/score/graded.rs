@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
+use super::Outcome;
 use super::Score;
-use crate::outcome::Outcome;
 
 /// The value from which a graded score passes, until [`Score::threshold`] sets another.
 pub const DEFAULT_THRESHOLD: f64 = 0.8;

@@ -2,16 +2,18 @@
 
 mod combine;
 mod graded;
+pub(crate) mod outcome;
+pub mod scorers;
 mod unknown;
 
 use std::fmt::{Debug, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::Outcome;
 use crate::text;
 pub use combine::{all, any, held_back, not, weighted};
 pub use graded::DEFAULT_THRESHOLD;
+pub use outcome::Outcome;
 pub use unknown::Unknown;
 pub(crate) use unknown::describe_error;
 

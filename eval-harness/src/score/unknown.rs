@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::fmt::{self, Debug, Display};
 
+use super::Outcome;
 use super::Score;
-use crate::outcome::Outcome;
 
 /// An error that makes the attempt `unknown` and not `fail`, so that it can never be accepted as a
 /// known failure. It keeps that meaning inside `Box<dyn Error>`, `anyhow::Error` or an error enum.
