@@ -48,11 +48,20 @@ use proc_macro::TokenStream;
 /// ## `attempts = 5`
 /// How many times the case runs, from 1 to 10,000.
 ///
+/// ## `baseline_attempts = 20`
+/// How many attempts the case's baseline entry rests on, from 1 to 10,000.
+///
 /// ## `timeout = "30s"`
 /// The limit for each attempt, such as `"500ms"` or `"1m 30s"`.
 ///
 /// ## `uses_model`
 /// An attempt that makes no recorded call is `unknown`, so an early return cannot pass.
+///
+/// ## `isolated`
+/// Each attempt runs in a process of its own.
+///
+/// ## `serial`
+/// Attempts run one at a time.
 #[proc_macro_attribute]
 pub fn eval_case(options: TokenStream, function: TokenStream) -> TokenStream {
     case::expand(options.into(), function.into()).into()

@@ -9,7 +9,17 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Error, Expr, ExprLit, Lit, LitBool, LitInt, LitStr, Meta, Result, Token};
 
 const MOST_ATTEMPTS: u32 = 10_000;
-const SHARED: [&str; 6] = ["tags", "critical", "source", "attempts", "timeout", "uses_model"];
+const SHARED: [&str; 9] = [
+    "tags",
+    "critical",
+    "source",
+    "attempts",
+    "baseline_attempts",
+    "timeout",
+    "uses_model",
+    "isolated",
+    "serial",
+];
 
 /// What stands between an option's name and its value.
 #[derive(Clone, Copy)]
@@ -132,8 +142,11 @@ pub(crate) struct Options {
     critical: bool,
     source: Option<LitStr>,
     attempts: Option<u32>,
+    baseline_attempts: Option<u32>,
     timeout: Option<Duration>,
     uses_model: bool,
+    isolated: bool,
+    serial: bool,
     /// Why it is ignored; empty if it does not say.
     pub(crate) ignore: Option<String>,
 }
@@ -145,9 +158,12 @@ impl Options {
             "tags" => self.tags = entry.texts(r#"["refusal", "billing"]"#)?,
             "critical" => self.critical = entry.flag()?,
             "source" => self.source = Some(entry.text(r#""ticket 4812""#)?),
-            "attempts" => self.attempts = Some(attempts(&entry.parse("5")?)?),
+            "attempts" => self.attempts = Some(attempts(entry, "5")?),
+            "baseline_attempts" => self.baseline_attempts = Some(attempts(entry, "20")?),
             "timeout" => self.timeout = Some(timeout(&entry.parse(r#""30s""#)?)?),
             "uses_model" => self.uses_model = entry.flag()?,
+            "isolated" => self.isolated = entry.flag()?,
+            "serial" => self.serial = entry.flag()?,
             _ => return Err(entry.unknown(own)),
         }
         Ok(())
@@ -173,11 +189,15 @@ impl Options {
 
     /// A `&'static Options`.
     pub(crate) fn expand(&self, at: Span) -> TokenStream {
-        let Self { tags, critical, source, attempts, timeout, uses_model, ignore } = self;
-        let is_bare = tags.is_empty() && !critical && !uses_model && source.is_none();
-        if is_bare && attempts.is_none() && timeout.is_none() && ignore.is_none() {
+        let Self { tags, critical, source, timeout, uses_model, isolated, serial, .. } = self;
+        let Self { attempts, baseline_attempts, ignore, .. } = self;
+        let has_flag = *critical || *uses_model || *isolated || *serial;
+        let has_text = !tags.is_empty() || source.is_some() || ignore.is_some();
+        let has_number = attempts.is_some() || baseline_attempts.is_some() || timeout.is_some();
+        if !(has_flag || has_text || has_number) {
             return quote_spanned!(at=> ::eval_harness::__private::NO_OPTIONS);
         }
+        let baseline_attempts = optional(baseline_attempts, at);
         let timeout = timeout.map(|limit| {
             let (seconds, nanos) = (limit.as_secs(), limit.subsec_nanos());
             quote!(const { ::core::time::Duration::new(#seconds, #nanos) })
@@ -193,6 +213,9 @@ impl Options {
                 timeout: #timeout,
                 ignore: #ignore,
                 uses_model: #uses_model,
+                baseline_attempts: #baseline_attempts,
+                isolated: #isolated,
+                serial: #serial,
             }
         }
     }
@@ -206,10 +229,13 @@ pub(crate) fn optional(value: &Option<impl ToTokens>, at: Span) -> TokenStream {
     }
 }
 
-fn attempts(count: &LitInt) -> Result<u32> {
+fn attempts(entry: &Entry<'_>, example: &str) -> Result<u32> {
+    let count: LitInt = entry.parse(example)?;
     match count.base10_parse() {
         Ok(count @ 1..=MOST_ATTEMPTS) => Ok(count),
-        _ => Err(Error::new(count.span(), "`attempts` must be from 1 to 10,000")),
+        _ => {
+            Err(Error::new(count.span(), format_args!("`{}` must be from 1 to 10,000", entry.name)))
+        }
     }
 }
 

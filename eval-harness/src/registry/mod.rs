@@ -43,6 +43,12 @@ pub struct Options {
     pub ignore: Option<&'static str>,
     /// An attempt that makes no recorded call is `unknown`.
     pub uses_model: bool,
+    /// How many attempts its baseline entry rests on.
+    pub baseline_attempts: Option<u32>,
+    /// Each attempt runs in a process of its own.
+    pub isolated: bool,
+    /// Attempts run one at a time.
+    pub serial: bool,
 }
 
 /// The options of a case that gives none.
@@ -54,6 +60,9 @@ pub const NO_OPTIONS: &Options = &Options {
     timeout: None,
     ignore: None,
     uses_model: false,
+    baseline_attempts: None,
+    isolated: false,
+    serial: false,
 };
 
 /// Stands in for cases that the harness makes itself, which mostly wait and have no options.

@@ -8,7 +8,7 @@ const LINE_BEFORE: u32 = line!();
 #[eval_case(tags = ["a", "b"], critical, source = "bug 7", attempts = 9, timeout = "1m 500ms", uses_model)]
 fn with_options() {}
 
-#[eval_case(critical = false)]
+#[eval_case(critical = false, isolated, serial, baseline_attempts = 20)]
 fn r#type() {}
 
 #[test]
@@ -21,7 +21,10 @@ fn options_and_places_are_registered() {
     assert_eq!((options.source, options.attempts), (Some("bug 7"), Some(9)));
     assert_eq!(options.timeout, Some(Duration::from_millis(60_500)));
     assert!(options.critical && options.uses_model && options.ignore.is_none());
-    assert!(!registered("type").options.critical);
+    assert!(!options.isolated && !options.serial && options.baseline_attempts.is_none());
+    let other = registered("type").options;
+    assert!(!other.critical && other.isolated && other.serial);
+    assert_eq!(other.baseline_attempts, Some(20));
 }
 
 #[ignore]
