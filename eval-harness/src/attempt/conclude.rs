@@ -43,6 +43,9 @@ impl Attempt {
             let parts = score.parts.iter_mut().map(|part| &mut part.reason);
             let texts = parts.chain([&mut score.reason]).chain(&mut score.output);
             texts.chain(&mut score.expected).for_each(|text| self.scrub(text));
+            for pair in &mut score.labels {
+                pair.predicted.iter_mut().chain([&mut pair.expected]).for_each(|it| self.scrub(it));
+            }
         }
     }
 

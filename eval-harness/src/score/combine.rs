@@ -18,20 +18,24 @@ pub fn all(scores: impl IntoIterator<Item = Score>) -> Score {
     let scores: Vec<_> = scores.into_iter().collect();
     let mean = scores.iter().filter_map(Score::value).sum::<f64>() / scores.len() as f64;
     let order = [Outcome::Fail, Outcome::NotEarned, Outcome::Unknown, Outcome::Pass];
-    first_in(order, mean, scores)
+    // The mean of several checks tells one failure from two.
+    let graded = scores.len() > 1 || scores.iter().any(|score| score.basis.graded);
+    first_in(order, mean, graded, scores)
 }
 
 /// Passes if at least one score passes. Its value is the highest.
 pub fn any(scores: impl IntoIterator<Item = Score>) -> Score {
-    let scores: Vec<_> = scores.into_iter().collect();
+    let scores: Vec<_> = scores.into_iter().map(optional).collect();
     let highest = scores.iter().filter_map(Score::value).fold(0.0, f64::max);
     let order = [Outcome::Pass, Outcome::Unknown, Outcome::NotEarned, Outcome::Fail];
-    first_in(order, highest, scores)
+    let graded = scores.iter().any(|score| score.basis.graded);
+    first_in(order, highest, graded, scores)
 }
 
 /// Turns a pass into a failure and a failure into a pass. A score that is unknown, not earned or
 /// truncated stays so.
 pub fn not(score: Score) -> Score {
+    let score = optional(score);
     let inverse = match (score.outcome, &score.expected) {
         (Outcome::Pass, Some(expected)) => {
             Score::fail(format_args!("matches what it must not: {}", text::shorten(expected, 200)))
@@ -90,7 +94,9 @@ pub fn held_back(visible: Score, hidden: Score) -> Score {
         return visible;
     }
     let verdict = if hidden.is_pass() {
-        Score { value: visible.value, ..Score::pass() }
+        let mut verdict = Score { value: visible.value, ..Score::pass() };
+        verdict.basis.graded = visible.basis.graded;
+        verdict
     } else if hidden.outcome.is_unresolved() {
         Score::unknown(format_args!("the held-back check has no verdict: {}", hidden.reason))
     } else {
@@ -100,8 +106,15 @@ pub fn held_back(visible: Score, hidden: Score) -> Score {
     resting_on(verdict, vec![visible, hidden])
 }
 
+/// `score` as one that may fail without loss, so that neither its parts nor its labels gate.
+fn optional(mut score: Score) -> Score {
+    score.parts.iter_mut().for_each(|part| part.optional = true);
+    score.labels.clear();
+    score
+}
+
 /// Ends as the first outcome in `order` that one of `scores` has.
-fn first_in(order: [Outcome; 4], value: f64, scores: Vec<Score>) -> Score {
+fn first_in(order: [Outcome; 4], value: f64, graded: bool, scores: Vec<Score>) -> Score {
     let found = order.into_iter().find(|&outcome| scores.iter().any(|s| s.outcome == outcome));
     let Some(outcome) = found else {
         return Score::unknown("there is nothing to check: the list of scores is empty");
@@ -109,6 +122,7 @@ fn first_in(order: [Outcome; 4], value: f64, scores: Vec<Score>) -> Score {
     let reason = if outcome.is_pass() { String::new() } else { reasons(&scores) };
     let mut verdict = Score::ended(outcome, reason);
     verdict.value = verdict.value.map(|_| value);
+    verdict.basis.graded = graded;
     resting_on(verdict, scores)
 }
 
@@ -131,6 +145,7 @@ fn resting_on(mut verdict: Score, scores: Vec<Score>) -> Score {
             shows_a_failure = explains;
         }
         verdict.parts.extend(score.parts);
+        verdict.labels.extend(score.labels);
     }
     verdict
 }

@@ -27,6 +27,7 @@ impl Score {
         }
         let mut score = Self::pass();
         score.value = Some(value);
+        score.basis.graded = true;
         score.basis.measure = Some(measure.to_string());
         score.threshold(DEFAULT_THRESHOLD)
     }

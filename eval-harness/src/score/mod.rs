@@ -1,19 +1,21 @@
 //! What a scorer says of one output.
 
 mod combine;
+pub(crate) mod confusion;
 mod graded;
 pub(crate) mod outcome;
+pub(crate) mod part;
 pub mod scorers;
 mod unknown;
 
 use std::fmt::{Debug, Display};
 
-use serde::{Deserialize, Serialize};
-
 use crate::text;
 pub use combine::{all, any, held_back, not, weighted};
+use confusion::LabelPair;
 pub use graded::DEFAULT_THRESHOLD;
 pub use outcome::Outcome;
+pub(crate) use part::Part;
 pub use unknown::Unknown;
 pub(crate) use unknown::describe_error;
 
@@ -44,6 +46,7 @@ pub struct Score {
     /// What was compared, for the reports of cases that have no row or system to tell it.
     pub(crate) output: Option<String>,
     pub(crate) expected: Option<String>,
+    pub(crate) labels: Vec<LabelPair>,
     basis: Basis,
 }
 
@@ -54,28 +57,19 @@ struct Basis {
     truncated: bool,
     /// A part had no verdict: the outcome is certain, and the value is not.
     incomplete: bool,
+    /// The value can say more than the outcome does.
+    graded: bool,
     /// The first part is this score itself.
     named: bool,
     /// What a graded value measures, kept so that another threshold can restate the reason.
     measure: Option<String>,
 }
 
-/// A named check within a combined score.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Part {
-    pub(crate) name: String,
-    pub(crate) outcome: Outcome,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) value: Option<f64>,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(crate) reason: String,
-}
-
 impl Score {
     pub(crate) fn ended(outcome: Outcome, reason: String) -> Self {
         let value = (!outcome.is_unresolved()).then_some(if outcome.is_pass() { 1.0 } else { 0.0 });
-        let basis = Basis::default();
-        Self { outcome, value, reason, parts: Vec::new(), output: None, expected: None, basis }
+        let (parts, labels, basis) = Default::default();
+        Self { outcome, value, reason, parts, output: None, expected: None, labels, basis }
     }
 
     /// Accepts the output.
@@ -105,11 +99,15 @@ impl Score {
         for part in &mut self.parts {
             part.name = format!("{name}.{}", part.name);
         }
+        for LabelPair { part, .. } in &mut self.labels {
+            *part = if part.is_empty() { name.clone() } else { format!("{name}.{part}") };
+        }
         let reason = std::mem::take(&mut self.reason);
         if !reason.is_empty() {
             self.reason = format!("{name}: {reason}");
         }
-        self.parts.insert(0, Part { name, outcome: self.outcome, value: self.value, reason });
+        let (outcome, value, graded) = (self.outcome, self.value, self.basis.graded);
+        self.parts.insert(0, Part { name, outcome, value, reason, graded, optional: false });
         self.basis.named = true;
         self
     }
@@ -144,6 +142,24 @@ impl Score {
     /// The name and outcome of each [named](Self::named) check within this score.
     pub fn parts(&self) -> impl Iterator<Item = (&str, Outcome)> {
         self.parts.iter().map(|part| (part.name.as_str(), part.outcome))
+    }
+
+    /// As [`parts`](Self::parts), with each one's [value](Self::value).
+    ///
+    /// ```
+    /// use eval_harness::{Outcome, prelude::*};
+    ///
+    /// let score = all([token_f1("Ada King", "Ada Lovelace").named("name")]);
+    /// assert_eq!(score.parts_with_values().next(), Some(("name", Outcome::Fail, Some(0.5))));
+    /// ```
+    pub fn parts_with_values(&self) -> impl Iterator<Item = (&str, Outcome, Option<f64>)> {
+        self.parts.iter().map(|part| (part.name.as_str(), part.outcome, part.value))
+    }
+
+    /// What each `classify` within this score expected and got, unless under `any` or `not`.
+    #[allow(dead_code, reason = "for the gate")]
+    pub(crate) fn label_pairs(&self) -> &[LabelPair] {
+        &self.labels
     }
 
     /// The start of the output that was scored.

@@ -7,6 +7,7 @@ use super::expected::{Answers, List};
 use super::fold::{caseless, composed, single_spaced};
 use super::reply::{answer_in, grade_against, quoted, verdict};
 use crate::score::Score;
+use crate::score::confusion::LabelPair;
 use crate::text;
 
 /// Passes if `output` equals `expected`: two values of any `PartialEq + Debug` type, or a text and
@@ -21,6 +22,37 @@ use crate::text;
 /// ```
 pub fn exact<E, How>(output: impl Comparable<E, How>, expected: E) -> Score {
     output.compare(&expected)
+}
+
+/// [`exact`] for labels, which also feeds a confusion table with precision, recall and F1.
+///
+/// Of a list of right labels, a miss counts against the first. Each [named](Score::named) check has
+/// a table of its own, and one under `any` or `not` has none.
+///
+/// ```
+/// let score = eval_harness::scorers::classify("answer", "escalate");
+/// assert_eq!(score.reason(), r#"got "answer", expected "escalate""#);
+/// ```
+pub fn classify<E, How>(output: impl Comparable<E, How>, expected: E) -> Score {
+    const LONGEST_LABEL: usize = 200;
+    let mut score = output.compare(&expected);
+    if score.outcome.is_unresolved() {
+        return score;
+    }
+    let (reply, rights) = output.as_texts(&expected);
+    let label = |text: &str| composed(text).into_owned();
+    let answer = answer_in(&reply).map(label);
+    let rights: Vec<_> = rights.iter().map(|right| label(right)).collect();
+    let matched = rights.iter().find(|right| Some(*right) == answer.as_ref());
+    let expected = matched.unwrap_or(&rights[0]).clone();
+    // The table agrees with the verdict, even where equal values show differently or the reverse.
+    let predicted = if score.is_pass() {
+        Some(expected.clone())
+    } else {
+        answer.filter(|answer| (1..=LONGEST_LABEL).contains(&answer.len()) && *answer != expected)
+    };
+    score.labels.push(LabelPair { part: String::new(), expected, predicted });
+    score
 }
 
 /// Passes if the texts are equal apart from case, spacing, quotes or emphasis around them, and a
@@ -59,6 +91,10 @@ fn normal_form(text: &str) -> String {
 pub trait Comparable<E, How> {
     #[doc(hidden)]
     fn compare(&self, expected: &E) -> Score;
+
+    /// The output and each right answer, as a report shows them.
+    #[doc(hidden)]
+    fn as_texts(&self, expected: &E) -> (String, Vec<String>);
 }
 
 pub enum AsGiven {}
@@ -69,11 +105,19 @@ impl<T: PartialEq<E> + Debug, E: Debug> Comparable<E, AsGiven> for T {
     fn compare(&self, expected: &E) -> Score {
         values(self == expected, self, expected)
     }
+
+    fn as_texts(&self, expected: &E) -> (String, Vec<String>) {
+        (shown(self), vec![shown(expected)])
+    }
 }
 
 impl<T: PartialEq + Debug> Comparable<T, BehindReference> for &T {
     fn compare(&self, expected: &T) -> Score {
         values(*self == expected, self, expected)
+    }
+
+    fn as_texts(&self, expected: &T) -> (String, Vec<String>) {
+        (shown(self), vec![shown(expected)])
     }
 }
 
@@ -82,6 +126,16 @@ impl<T: AsRef<str>, E: List> Comparable<E, AnyOfList> for T {
         let expected = expected.answers();
         grade_against(self.as_ref(), &expected, &|answer| same_text(answer, &expected))
     }
+
+    fn as_texts(&self, expected: &E) -> (String, Vec<String>) {
+        (self.as_ref().to_owned(), expected.answers().into_iter().map(Cow::into_owned).collect())
+    }
+}
+
+/// A text as it is, and any other value in its `Debug` form.
+fn shown(value: &dyn Debug) -> String {
+    let debug = format!("{value:?}");
+    unquoted(&debug).map(Cow::into_owned).unwrap_or(debug)
 }
 
 fn values(equal: bool, output: &dyn Debug, expected: &dyn Debug) -> Score {

@@ -34,7 +34,7 @@ mod words;
 
 pub use crate::score::{DEFAULT_THRESHOLD, all, any, held_back, not, weighted};
 pub use choice::multiple_choice;
-pub use exact::{Comparable, exact, normalized};
+pub use exact::{Comparable, classify, exact, normalized};
 pub use expected::{Answers, Expected};
 pub(crate) use json::validate_json;
 pub use json::{JsonAnswers, json, json_subset, parses_as};

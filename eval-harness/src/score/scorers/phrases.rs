@@ -37,7 +37,8 @@ pub fn must_include(output: impl AsRef<str>, phrases: impl Answers) -> Score {
         score.value = Some(1.0 - missing.len() as f64 / phrases.len() as f64);
         score
     };
-    let score = nothing_to_check(&phrases).unwrap_or_else(|| grade(output, check));
+    let mut score = nothing_to_check(&phrases).unwrap_or_else(|| grade(output, check));
+    score.basis.graded = phrases.len() > 1;
     score.comparing(output, &format!("includes {}", phrases.join(", ")))
 }
 
