@@ -74,11 +74,11 @@ mod text;
 mod score;
 use score::outcome;
 
-mod trace;
-
 mod calls;
+use calls::trace;
 
-mod attempt;
+mod run;
+use run::attempt;
 
 mod data;
 
@@ -121,9 +121,9 @@ extern crate self as eval_harness;
 
 pub use eval_macros::{eval_case, golden_set};
 
-pub use attempt::{Attempt, Fixture};
 pub use calls::Price;
-pub use trace::Usage;
+pub use record::Usage;
+pub use run::{Attempt, Fixture};
 
 pub mod prelude;
 pub use data::{Message, Row};

@@ -3,14 +3,21 @@
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 mod accept;
+#[cfg(feature = "endpoint")]
+pub(crate) mod endpoint;
+pub(crate) mod live;
+pub(crate) mod lookup;
 pub(crate) mod mask;
+pub(crate) mod miss;
 pub(crate) mod price;
+pub(crate) mod recorded;
 pub(crate) mod recording;
 pub(crate) mod secrets;
 pub(crate) mod store;
 mod strays;
 pub(crate) mod throttle;
 pub(crate) mod timeline;
+pub(crate) mod trace;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

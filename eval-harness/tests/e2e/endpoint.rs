@@ -2,7 +2,7 @@
 
 #![cfg(feature = "endpoint")]
 
-#[path = "../../src/attempt/tests/provider.rs"]
+#[path = "../../src/run/attempt/tests/provider.rs"]
 mod provider;
 
 #[cfg(feature = "judge")]

@@ -188,6 +188,6 @@ fn summary(name: &str, traced: &Traced) -> Option<Call> {
     })
 }
 
-pub(super) fn is_fixture(attempt: &Attempt) -> bool {
+pub(crate) fn is_fixture(attempt: &Attempt) -> bool {
     attempt.identity().case.ends_with(FIXTURE_MARK)
 }

@@ -3,37 +3,30 @@
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 mod conclude;
-#[cfg(feature = "endpoint")]
-mod endpoint;
 mod fixture;
-mod flight;
-mod lookup;
-mod miss;
 #[cfg(not(feature = "endpoint"))]
 mod no_endpoint;
-mod panic;
-mod recorded;
-#[cfg(feature = "async")]
-pub(crate) mod runtime;
 #[cfg(test)]
 mod tests;
-mod thread;
 
 use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+#[cfg(feature = "async")]
+pub(crate) use super::runtime;
+pub(crate) use super::{catch_panic, keep_panics_tidy, start_thread};
 #[cfg(feature = "judge")]
-pub(crate) use endpoint::upstream::builder as http_client;
+pub(crate) use crate::calls::endpoint::upstream::builder as http_client;
+pub(crate) use crate::calls::miss::{is_miss, is_volatile_miss};
 pub use fixture::Fixture;
-pub(crate) use miss::{is_miss, is_volatile_miss};
-pub(crate) use panic::{catch_panic, keep_panics_tidy};
-pub(crate) use thread::start_thread;
+pub(crate) use fixture::is_fixture;
 
 use crate::calls::Calls;
+use crate::calls::lookup::CallState;
+use crate::calls::recorded;
 use crate::lock::locked;
 use crate::trace::{Identity, Trace, Usage};
-use lookup::CallState;
 
 /// What all the attempts of a run share.
 #[derive(Default)]
@@ -78,7 +71,7 @@ impl Attempt {
         &self.0.trace
     }
 
-    fn call_state(&self) -> MutexGuard<'_, CallState> {
+    pub(crate) fn call_state(&self) -> MutexGuard<'_, CallState> {
         locked(&self.0.call_state)
     }
 

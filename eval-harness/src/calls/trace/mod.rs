@@ -1,9 +1,7 @@
 //! Everything that happens during an attempt, gathered from whichever thread it happens on.
 
-mod call;
 mod clock;
 mod open;
-mod usage;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -12,14 +10,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::value::RawValue;
 
-pub(crate) use call::{Call, CallOrigin, JudgeUse, Stage};
 use clock::Clock;
 use open::{CutOff, OpenCalls};
-pub use usage::Usage;
 
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
+pub(crate) use crate::record::{Call, CallOrigin, JudgeUse, Stage, Usage};
 use crate::score::Score;
 
 /// A longer log keeps its end, where the trouble usually is.

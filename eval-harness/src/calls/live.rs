@@ -4,19 +4,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::Attempt;
-use super::fixture::is_fixture;
 use super::lookup::Asked;
 use crate::calls::price::Bill;
 use crate::calls::recording::{Recording, Reply, VERSION};
 use crate::calls::throttle::{Admission, Queue, Seat};
 use crate::calls::timeline::millis;
 use crate::lock::locked;
+use crate::run::Attempt;
+use crate::run::attempt::is_fixture;
 use crate::score::Unknown;
 use crate::trace::{Stage, Usage};
 
 /// A call that is open. Dropping it is a fault, since a replay would have nothing to give.
-pub(super) struct Flight {
+pub(crate) struct Flight {
     shared: Arc<Shared>,
     /// Once set, the key may be that of a retry.
     finished: AtomicBool,
@@ -32,13 +32,13 @@ struct Shared {
 }
 
 /// A reply, and what was read from it.
-pub(super) struct Answered {
-    pub(super) reply: Reply,
-    pub(super) answer: String,
-    pub(super) truncated: bool,
-    pub(super) usage: Option<Bill>,
+pub(crate) struct Answered {
+    pub(crate) reply: Reply,
+    pub(crate) answer: String,
+    pub(crate) truncated: bool,
+    pub(crate) usage: Option<Bill>,
     /// Why its cost cannot be known, if it may have one.
-    pub(super) uncounted: Option<String>,
+    pub(crate) uncounted: Option<String>,
 }
 
 impl From<Reply> for Answered {
@@ -48,7 +48,7 @@ impl From<Reply> for Answered {
 }
 
 impl Flight {
-    pub(super) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
+    pub(crate) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
         let key = asked.key;
         attempt.call_state().timeline.open(key, start);
         let shared =
@@ -58,22 +58,22 @@ impl Flight {
         Self { shared, finished: AtomicBool::new(false) }
     }
 
-    pub(super) fn attempt(&self) -> &Attempt {
+    pub(crate) fn attempt(&self) -> &Attempt {
         &self.shared.attempt
     }
 
     /// How often this very call has failed already.
-    pub(super) fn earlier_faults(&self) -> usize {
+    pub(crate) fn earlier_faults(&self) -> usize {
         self.attempt().trace().faults_of(self.shared.asked.key)
     }
 
     /// How long a try may take before the attempt is overdue.
-    pub(super) fn time_left(&self) -> Duration {
+    pub(crate) fn time_left(&self) -> Duration {
         self.attempt().trace().timeout().saturating_sub(self.shared.start)
     }
 
     /// Starts a try at once, outside the caps.
-    pub(super) fn start(&self, seat: Option<Seat>) {
+    pub(crate) fn start(&self, seat: Option<Seat>) {
         let now = Instant::now();
         *locked(&self.shared.sent) = Some((now, seat));
         self.attempt()
@@ -82,7 +82,7 @@ impl Flight {
     }
 
     /// Ends a try that failed. Its time is the provider's, not the case's.
-    pub(super) fn rest(&self) {
+    pub(crate) fn rest(&self) {
         self.attempt().trace().set_deadline(self.shared.asked.key, None);
         *locked(&self.shared.sent) = None;
     }
@@ -110,7 +110,7 @@ impl Flight {
         }
     }
 
-    pub(super) fn wait_for_turn(&self, queue: Queue) -> Result<(), Unknown> {
+    pub(crate) fn wait_for_turn(&self, queue: Queue) -> Result<(), Unknown> {
         while let Some(wait) = self.try_start(queue)? {
             std::thread::sleep(wait);
         }
@@ -118,7 +118,7 @@ impl Flight {
     }
 
     #[cfg(feature = "async")]
-    pub(super) async fn await_turn(&self, queue: Queue) -> Result<(), Unknown> {
+    pub(crate) async fn await_turn(&self, queue: Queue) -> Result<(), Unknown> {
         while let Some(wait) = self.try_start(queue)? {
             tokio::time::sleep(wait).await;
         }
@@ -126,13 +126,13 @@ impl Flight {
     }
 
     /// Records the reply, which the caller may then use.
-    pub(super) fn land(&self, answered: Answered) -> Result<(), Unknown> {
+    pub(crate) fn land(&self, answered: Answered) -> Result<(), Unknown> {
         self.finish(|shared| shared.record(answered))
             .unwrap_or_else(|| Err(Unknown::new("the reply came after the attempt had timed out")))
     }
 
     /// Records nothing. The attempt is `unknown` unless the same request succeeds later.
-    pub(super) fn fail(&self, reason: &str) -> Unknown {
+    pub(crate) fn fail(&self, reason: &str) -> Unknown {
         let mut reason = reason.to_owned();
         self.attempt().call_state().secrets.redact_error(&mut reason);
         let Asked { key, series, place, .. } = self.shared.asked;
@@ -155,7 +155,7 @@ impl Flight {
     }
 
     /// Fails, and counts towards stopping the run, as does whatever `usage` the failure cost.
-    pub(super) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
+    pub(crate) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
         let (attempt, unknown) = (self.attempt(), self.fail(reason));
         let cost = usage.and_then(|usage| usage.cost_usd).unwrap_or(0.0);
         if let Err(error) =
@@ -167,11 +167,11 @@ impl Flight {
     }
 
     /// Fails for good.
-    pub(super) fn refuse(&self, reason: &str) -> Unknown {
+    pub(crate) fn refuse(&self, reason: &str) -> Unknown {
         self.attempt().unresolved(self.fail(reason).0)
     }
 
-    pub(super) fn time_out(&self) -> Unknown {
+    pub(crate) fn time_out(&self) -> Unknown {
         self.finish(Shared::time_out);
         Unknown::new("no reply came before the attempt's time ran out")
     }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::attempt::flight::Answered;
-use crate::attempt::lookup::SHOWN;
+use crate::calls::live::Answered;
+use crate::calls::lookup::SHOWN;
 use crate::calls::price::{Bill, Prices, Tokens};
 use crate::calls::recording::Reply;
 use crate::text;

@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::Attempt;
 use super::lookup::Asked;
 use crate::calls::recording::{Place, Recording};
 use crate::error::Result;
+use crate::run::Attempt;
 use crate::text;
 
-pub(super) const WAY_OUT: &str = "to make the call and record it, run with --live";
+pub(crate) const WAY_OUT: &str = "to make the call and record it, run with --live";
 
 /// Whether `reason` is that of an attempt that lacked a recording.
 pub(crate) fn is_miss(reason: &str) -> bool {
@@ -43,7 +43,7 @@ struct Excerpt {
     is_whole: bool,
 }
 
-pub(super) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
+pub(crate) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
     let mut message = format!("no recording of {}", subject(&asked.request));
     match nearest(attempt, asked)? {
         None => message.push_str(", and none like it in this case"),

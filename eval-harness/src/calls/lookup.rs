@@ -7,8 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Attempt;
-use super::flight::Flight;
+use super::live::Flight;
 use super::miss;
 use crate::calls::Calls;
 use crate::calls::mask::edit_strings;
@@ -17,63 +16,64 @@ use crate::calls::secrets::Secrets;
 use crate::calls::timeline::{Timeline, millis};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
+use crate::run::Attempt;
 use crate::score::{Score, Unknown};
 use crate::text;
 use crate::trace::{Call, CallOrigin, Stage};
 
 /// How much of a request and of a reply the reports show.
-pub(super) const SHOWN: usize = 2_000;
+pub(crate) const SHOWN: usize = 2_000;
 
 #[derive(Default)]
-pub(super) struct CallState {
+pub(crate) struct CallState {
     /// The keys of the calls that were answered or are open.
-    pub(super) taken: BTreeSet<Fingerprint>,
+    pub(crate) taken: BTreeSet<Fingerprint>,
     /// For each request and stage, an occurrence below which all are taken.
-    pub(super) first_free: BTreeMap<Fingerprint, u32>,
+    pub(crate) first_free: BTreeMap<Fingerprint, u32>,
     /// Recordings to pass over, since the attempt ended `unknown` on them.
-    pub(super) ask_again: BTreeSet<Fingerprint>,
+    pub(crate) ask_again: BTreeSet<Fingerprint>,
     /// The keys of this attempt's recordings, by what they would be with today's masks.
     remasked: Option<BTreeMap<Fingerprint, Fingerprint>>,
-    pub(super) secrets: Secrets,
-    pub(super) timeline: Timeline,
-    pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
+    pub(crate) secrets: Secrets,
+    pub(crate) timeline: Timeline,
+    pub(crate) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     #[cfg(feature = "endpoint")]
-    pub(super) endpoints: Vec<super::endpoint::Opened>,
+    pub(crate) endpoints: Vec<super::endpoint::Opened>,
     has_missed: bool,
 }
 
 /// A request in canonical form, with its place among the attempt's calls.
-pub(super) struct Asked {
-    pub(super) request: Value,
-    pub(super) origin: CallOrigin,
-    pub(super) place: Place,
-    pub(super) key: Fingerprint,
+pub(crate) struct Asked {
+    pub(crate) request: Value,
+    pub(crate) origin: CallOrigin,
+    pub(crate) place: Place,
+    pub(crate) key: Fingerprint,
     /// The key of this request's first occurrence.
-    pub(super) series: Fingerprint,
+    pub(crate) series: Fingerprint,
 }
 
-pub(super) enum Found<T> {
+pub(crate) enum Found<T> {
     Replayed(T),
     Live(Flight),
 }
 
 /// Turns a recorded reply into what the caller needs, or says why it cannot be used.
-pub(super) type Decode<'a, T> = &'a dyn Fn(&Reply) -> std::result::Result<T, String>;
+pub(crate) type Decode<'a, T> = &'a dyn Fn(&Reply) -> std::result::Result<T, String>;
 
 impl Attempt {
-    pub(super) fn calls(&self) -> &Calls {
+    pub(crate) fn calls(&self) -> &Calls {
         &self.context().calls
     }
 
     /// Makes the attempt `unknown`, whatever the application does with the error.
-    pub(super) fn unresolved(&self, reason: impl std::fmt::Display) -> Unknown {
+    pub(crate) fn unresolved(&self, reason: impl std::fmt::Display) -> Unknown {
         let unknown = Unknown::new(reason);
         self.trace().overrule(Score::unknown(&unknown.0));
         unknown
     }
 
     /// Replays the recording of `request`, or lets the call be made if the run is live.
-    pub(super) fn look_up<T>(
+    pub(crate) fn look_up<T>(
         &self,
         request: Value,
         origin: CallOrigin,
@@ -176,7 +176,7 @@ impl Attempt {
     }
 
     /// Tells the trace that the attempt rests on the recording `key`.
-    pub(super) fn note(
+    pub(crate) fn note(
         &self,
         key: Fingerprint,
         asked: &Asked,

@@ -8,13 +8,13 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::Attempt;
-use super::flight::{Answered, Flight};
+use super::live::{Answered, Flight};
 use super::lookup::Found;
 use crate::calls::price::Bill;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
 use crate::outcome::Outcome;
+use crate::run::Attempt;
 use crate::score::{Unknown, describe_error};
 use crate::trace::{CallOrigin, Usage};
 
@@ -24,7 +24,7 @@ thread_local! {
 }
 
 /// Adds `usage` to the recorded closure that is running, if there is one and `usage` is sound.
-pub(super) fn add_to_closure(usage: Usage) -> bool {
+pub(crate) fn add_to_closure(usage: Usage) -> bool {
     let is_sound = usage.cost_usd.is_none_or(|cost| cost.is_finite() && cost >= 0.0);
     let Some(mut total) = CLOSURE.get().filter(|_| is_sound) else { return false };
     usage.add_to(&mut total);
@@ -32,7 +32,7 @@ pub(super) fn add_to_closure(usage: Usage) -> bool {
     true
 }
 
-pub(super) fn is_in_closure() -> bool {
+pub(crate) fn is_in_closure() -> bool {
     CLOSURE.get().is_some()
 }
 

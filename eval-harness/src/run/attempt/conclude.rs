@@ -24,7 +24,7 @@ impl Attempt {
             traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));
         }
         #[cfg(feature = "endpoint")]
-        super::endpoint::close(self, traced.overruled.is_some());
+        crate::calls::endpoint::close(self, traced.overruled.is_some());
         if !self.has_called() && !secrets::any_in_environment() {
             return;
         }

@@ -7,21 +7,21 @@ mod reading;
 mod response;
 mod server;
 mod stream;
-pub(super) mod upstream;
+pub(crate) mod upstream;
 
 use std::sync::Arc;
 
 use reqwest::Url;
 
-use super::Attempt;
 use super::recorded::is_in_closure;
+use crate::run::Attempt;
 use server::{Route, Server};
 
 /// Has no scheme, so that no client can send anything there.
 const NOWHERE: &str = "no-endpoint";
 
 /// An endpoint that an attempt has asked for.
-pub(super) struct Opened {
+pub(crate) struct Opened {
     upstream: Arc<Url>,
     token: String,
     /// The endpoint's address, which stands for the upstream's origin.
@@ -29,7 +29,7 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    pub(super) fn unmask(&self, text: &mut String) {
+    pub(crate) fn unmask(&self, text: &mut String) {
         if text.contains(&self.root) {
             *text = text.replace(&self.root, &self.upstream.origin().ascii_serialization());
         }
@@ -100,7 +100,7 @@ impl Attempt {
 }
 
 /// Closes an attempt's endpoints. One that was `cut_short` may well go on sending requests.
-pub(super) fn close(attempt: &Attempt, cut_short: bool) {
+pub(crate) fn close(attempt: &Attempt, cut_short: bool) {
     for opened in &attempt.call_state().endpoints {
         let (owner, context) = (attempt.identity().case.clone(), attempt.context().clone());
         let route = if cut_short { Route::CutShort } else { Route::Ended { owner, context } };
