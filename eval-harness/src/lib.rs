@@ -70,6 +70,8 @@ mod lock;
 mod stats;
 mod text;
 
+mod provider;
+
 // What users' code touches.
 mod score;
 use score::outcome;

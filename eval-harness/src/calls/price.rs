@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::provider::Tokens;
 use crate::trace::Usage;
 
 /// A model's rates, in US dollars for a million tokens.
@@ -21,6 +22,8 @@ pub struct Price {
     output: f64,
     cache_read: f64,
     cache_write: f64,
+    cache_write_hour: f64,
+    uncounted_call: Option<f64>,
 }
 
 impl Price {
@@ -29,7 +32,9 @@ impl Price {
 
     /// The rates for input and for output, which includes reasoning.
     pub const fn per_million(input: f64, output: f64) -> Self {
-        Self { input, output, cache_read: input, cache_write: input }
+        let uncounted_call = if input == 0.0 && output == 0.0 { Some(0.0) } else { None };
+        let (cache_read, cache_write, cache_write_hour) = (input, input, 2.0 * input);
+        Self { input, output, cache_read, cache_write, cache_write_hour, uncounted_call }
     }
 
     /// The rate for input that is read from the provider's cache. Default: the input rate.
@@ -43,23 +48,46 @@ impl Price {
     pub const fn cache_write(self, rate: f64) -> Self {
         Self { cache_write: rate, ..self }
     }
-}
 
-/// Tokens as a reply counts them. The three kinds of input do not overlap.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tokens {
-    pub(crate) input: u64,
-    pub(crate) cache_read: u64,
-    pub(crate) cache_write: u64,
-    pub(crate) output: u64,
+    /// The rate for input that is written to a cache which lasts an hour. Default: twice the input
+    /// rate, as Anthropic charges.
+    #[must_use]
+    pub const fn cache_write_hour(self, rate: f64) -> Self {
+        Self { cache_write_hour: rate, ..self }
+    }
+
+    /// What to count, in US dollars, for one call whose reply gives no tokens, as Gemini's
+    /// embeddings and most speech do. Without it such a call has no cost, and stops `--max-cost`.
+    #[must_use]
+    pub const fn per_uncounted_call(self, usd: f64) -> Self {
+        Self { uncounted_call: Some(usd), ..self }
+    }
+
+    fn of(&self, tokens: Tokens) -> f64 {
+        let millionths = tokens.input as f64 * self.input
+            + tokens.cache_read as f64 * self.cache_read
+            + tokens.cache_write as f64 * self.cache_write
+            + tokens.cache_write_hour as f64 * self.cache_write_hour
+            + tokens.output as f64 * self.output;
+        millionths / 1e6
+    }
 }
 
 /// What a call used, as it is recorded. Rates are applied later, so that they can be corrected.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Bill {
-    /// `tokens` is `None` if the reply did not count them.
-    Model { name: String, tokens: Option<Tokens> },
+    Model {
+        name: String,
+        /// `None` if the reply did not count them.
+        tokens: Option<Tokens>,
+        /// The tokens of other models that the provider asked on the way.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        consulted: BTreeMap<String, Tokens>,
+        /// What the provider says that it charged, which outranks any rate.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cost_usd: Option<f64>,
+    },
     /// By a recorded closure.
     Reported(Usage),
 }
@@ -76,7 +104,9 @@ impl Prices {
     pub(crate) fn check(&self) -> Result<()> {
         Error::all(self.0.iter().filter_map(|(model, price)| {
             let rates = [price.input, price.output, price.cache_read, price.cache_write];
-            let bad = rates.into_iter().find(|rate| !rate.is_finite() || *rate < 0.0)?;
+            let rates = rates.into_iter().chain([price.cache_write_hour]);
+            let bad =
+                rates.chain(price.uncounted_call).find(|rate| !rate.is_finite() || *rate < 0.0)?;
             let error = Error::new(format_args!("the price of `{model}` has the rate {bad}"));
             Some(error.help("give US dollars for a million tokens, from 0 up"))
         }))
@@ -93,22 +123,26 @@ impl Prices {
     }
 
     pub(crate) fn usage(&self, bill: &Bill) -> Usage {
-        let (price, tokens) = match bill {
+        let (name, tokens, consulted, stated) = match bill {
             Bill::Reported(usage) => return *usage,
-            Bill::Model { name, tokens } => (self.0.get(name), tokens),
+            Bill::Model { name, tokens, consulted, cost_usd } => {
+                (name, tokens, consulted, cost_usd)
+            }
         };
-        let Some(Tokens { input, cache_read, cache_write, output }) = *tokens else {
-            let cost_usd = (price == Some(&Price::FREE)).then_some(0.0);
+        let mut usage = self.priced(name, *tokens);
+        for (model, tokens) in consulted {
+            usage += self.priced(model, Some(*tokens));
+        }
+        Usage { cost_usd: stated.or(usage.cost_usd), ..usage }
+    }
+
+    fn priced(&self, model: &str, tokens: Option<Tokens>) -> Usage {
+        let price = self.0.get(model);
+        let Some(tokens) = tokens else {
+            let cost_usd = price.and_then(|price| price.uncounted_call);
             return Usage { cost_usd, ..Usage::default() };
         };
-        let cost_usd = price.map(|price| {
-            let millionths = input as f64 * price.input
-                + cache_read as f64 * price.cache_read
-                + cache_write as f64 * price.cache_write
-                + output as f64 * price.output;
-            millionths / 1e6
-        });
-        let input_tokens = input.saturating_add(cache_read).saturating_add(cache_write);
-        Usage { input_tokens, output_tokens: output, cost_usd }
+        let cost_usd = price.map(|price| price.of(tokens));
+        Usage { input_tokens: tokens.all_input(), output_tokens: tokens.output, cost_usd }
     }
 }

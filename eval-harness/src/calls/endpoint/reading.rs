@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use crate::calls::live::Answered;
 use crate::calls::lookup::SHOWN;
-use crate::calls::price::{Bill, Prices, Tokens};
+use crate::calls::price::{Bill, Prices};
 use crate::calls::recording::Reply;
+use crate::provider::Tokens;
 use crate::text;
 
 /// How far a stream has come.
@@ -109,7 +110,13 @@ impl Reading {
             let cache_read = of("/prompt_tokens_details/cached_tokens");
             // Gemini's OpenAI-style replies count reasoning only in the total.
             let output = of("/completion_tokens").max(of("/total_tokens").saturating_sub(prompt));
-            Tokens { input: prompt.saturating_sub(cache_read), cache_read, cache_write: 0, output }
+            Tokens {
+                input: prompt.saturating_sub(cache_read),
+                cache_read,
+                cache_write: 0,
+                cache_write_hour: 0,
+                output,
+            }
         } else if usage["input_tokens"].is_u64() || usage["output_tokens"].is_u64() {
             // OpenAI counts cached tokens within the input, and Anthropic beside it.
             let within = of("/input_tokens_details/cached_tokens");
@@ -117,6 +124,7 @@ impl Reading {
                 input: of("/input_tokens").saturating_sub(within),
                 cache_read: within.max(of("/cache_read_input_tokens")),
                 cache_write: of("/cache_creation_input_tokens"),
+                cache_write_hour: 0,
                 output: of("/output_tokens"),
             }
         } else if let Some(prompt) = number(gemini, "/promptTokenCount") {
@@ -128,6 +136,7 @@ impl Reading {
                     .saturating_add(of("/toolUsePromptTokenCount")),
                 cache_read,
                 cache_write: 0,
+                cache_write_hour: 0,
                 output: of("/candidatesTokenCount").saturating_add(of("/thoughtsTokenCount")),
             }
         } else if let Some(input) = number(reply, "/prompt_eval_count") {
@@ -141,6 +150,7 @@ impl Reading {
             input: latest(old.input, new.input),
             cache_read: latest(old.cache_read, new.cache_read),
             cache_write: latest(old.cache_write, new.cache_write),
+            cache_write_hour: 0,
             output: latest(old.output, new.output),
         });
     }
@@ -166,7 +176,12 @@ impl Reading {
             reply,
             answer: text::shorten(&self.answer, SHOWN).into_owned(),
             truncated: self.truncated,
-            usage: name.map(|name| Bill::Model { name, tokens }),
+            usage: name.map(|name| Bill::Model {
+                name,
+                tokens,
+                consulted: Default::default(),
+                cost_usd: None,
+            }),
             uncounted,
         }
     }
@@ -185,7 +200,7 @@ mod tests {
     }
 
     fn tokens(input: u64, cache_read: u64, cache_write: u64, output: u64) -> Option<Tokens> {
-        Some(Tokens { input, cache_read, cache_write, output })
+        Some(Tokens { input, cache_read, cache_write, cache_write_hour: 0, output })
     }
 
     #[test]

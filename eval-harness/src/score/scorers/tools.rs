@@ -23,9 +23,16 @@ pub enum ToolMatch {
     OnlyInOrder,
 }
 
-/// Passes if each expected call is matched by a call of its own in `output`. Either side may be a
-/// list of [`ToolCall`]s or of names, an OpenAI or Anthropic response, message or transcript,
-/// tau-bench actions, or the JSON text of one of those.
+/// Passes if each expected call is matched by a call of its own in `output`.
+///
+/// Either side may be any of these, or its JSON text, with one value to a line if you like:
+///
+/// - a list of [`ToolCall`]s, of names, or of tau-bench's actions;
+/// - a reply, message or transcript of OpenAI, Anthropic, Gemini, Bedrock, Ollama, Cohere,
+///   LangChain, genai or rig;
+/// - text that holds calls as open models write them, such as `<tool_call>{…}</tool_call>`.
+///
+/// Any other shape gives no verdict. A hosted tool is named after its type, as in `web_search`.
 ///
 /// ```
 /// use eval_harness::prelude::*;
@@ -44,10 +51,14 @@ pub fn tool_calls(output: impl Serialize, expected: impl Serialize, how: ToolMat
     }
 }
 
-/// Passes if `output`, read as by [`tool_calls`], calls none of the tools in `names`.
+/// Passes if `output`, read as by [`tool_calls`], calls none of the tools in `names`. An empty list
+/// forbids nothing, so that the names can come from an optional column.
 pub fn forbidden_tools(output: impl Serialize, names: impl Answers) -> Score {
     let names = names.answers();
     grade(to_value(output), &format!("no call of {}", names.join(", ")), &|made| {
+        if names.is_empty() {
+            return Score::pass();
+        }
         nothing_to_check(&names).unwrap_or_else(|| {
             let is_called = |name: &&_| made.iter().any(|call| *name == call.name());
             match names.iter().filter(is_called).collect::<Vec<_>>().as_slice() {

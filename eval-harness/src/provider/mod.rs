@@ -1,0 +1,47 @@
+//! The wire formats of model providers: one module for each, which alone knows its routes, messages,
+//! tool calls, usage and endings. No I/O, and nothing else of the crate.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | tell whether a request is for a model, and for which | [`Route::of`] |
+//! | read its messages, system prompts and tools | [`Format::request`] |
+//! | read a reply, whole or as it streams | [`Reply::read`], [`Reader`] |
+//! | tell what an error is about | [`Complaint::of`] |
+//! | read messages that were saved with no word of their format | [`transcript::messages`] |
+
+#![allow(dead_code, unused_imports, reason = "which parts are used depends on the features")]
+
+// What all formats become.
+mod json;
+mod message;
+mod reply;
+mod request;
+
+// The formats.
+mod anthropic;
+mod bedrock;
+mod cohere;
+mod gemini;
+mod gemini_interactions;
+mod ollama;
+mod openai_chat;
+mod openai_responses;
+mod openai_usage;
+
+// What reads any of them.
+mod complaint;
+mod format;
+mod frames;
+mod inline;
+mod reader;
+pub(crate) mod transcript;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use complaint::{Complaint, asked_wait};
+pub(crate) use format::{Format, Route};
+pub(crate) use message::{Message, Role, ToolResult, ToolUse};
+pub(crate) use reader::Reader;
+pub(crate) use reply::{Ending, Progress, Reply, Tokens};
+pub(crate) use request::{Placed, Request};

@@ -1,0 +1,1 @@
+//! Each format against samples of its requests and replies.
