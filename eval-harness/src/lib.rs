@@ -125,7 +125,7 @@ pub use eval_macros::{eval_case, golden_set};
 
 pub use calls::Price;
 pub use record::Usage;
-pub use run::{Attempt, Fixture};
+pub use run::{Attempt, Fixture, Observed};
 
 pub mod prelude;
 pub use data::{Message, Row};

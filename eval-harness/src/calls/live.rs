@@ -4,41 +4,39 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::lookup::Asked;
-use crate::calls::price::Bill;
-use crate::calls::recording::{Recording, Reply, VERSION};
-use crate::calls::throttle::{Admission, Queue, Seat};
-use crate::calls::timeline::millis;
+use super::caller::{Caller, PlacedRequest};
+use super::price::Bill;
+use super::recording::{Recording, Reply, VERSION};
+use super::throttle::{Admission, Permit, Queue};
+use super::timeline::millis;
 use crate::lock::locked;
-use crate::run::Attempt;
-use crate::run::attempt::is_fixture;
+use crate::record::{Stage, Usage};
 use crate::score::Unknown;
-use crate::trace::{Stage, Usage};
 
 /// A call that is open. Dropping it is a fault, since a replay would have nothing to give.
-pub(crate) struct Flight {
+pub(super) struct LiveCall {
     shared: Arc<Shared>,
     /// Once set, the key may be that of a retry.
     finished: AtomicBool,
 }
 
 struct Shared {
-    attempt: Attempt,
-    asked: Asked,
+    caller: Caller,
+    placed: PlacedRequest,
     /// The attempt's clock when the call was asked for.
     start: Duration,
     /// The try that is under way.
-    sent: Mutex<Option<(Instant, Option<Seat>)>>,
+    sent: Mutex<Option<(Instant, Option<Permit>)>>,
 }
 
 /// A reply, and what was read from it.
-pub(crate) struct Answered {
-    pub(crate) reply: Reply,
-    pub(crate) answer: String,
-    pub(crate) truncated: bool,
-    pub(crate) usage: Option<Bill>,
+pub(super) struct Answered {
+    pub(super) reply: Reply,
+    pub(super) answer: String,
+    pub(super) truncated: bool,
+    pub(super) usage: Option<Bill>,
     /// Why its cost cannot be known, if it may have one.
-    pub(crate) uncounted: Option<String>,
+    pub(super) uncounted: Option<String>,
 }
 
 impl From<Reply> for Answered {
@@ -47,59 +45,59 @@ impl From<Reply> for Answered {
     }
 }
 
-impl Flight {
-    pub(crate) fn open(attempt: &Attempt, asked: Asked, start: Duration) -> Self {
-        let key = asked.key;
-        attempt.call_state().timeline.open(key, start);
+impl LiveCall {
+    pub(super) fn open(caller: &Caller, placed: PlacedRequest, start: Duration) -> Self {
+        let key = placed.key;
+        caller.state().timeline.open(key, start);
         let shared =
-            Arc::new(Shared { attempt: attempt.clone(), asked, start, sent: Mutex::default() });
+            Arc::new(Shared { caller: caller.clone(), placed, start, sent: Mutex::default() });
         let for_watchdog = Arc::clone(&shared);
-        attempt.trace().open_call(key, Box::new(move || for_watchdog.time_out()));
+        caller.trace().open_call(key, Box::new(move || for_watchdog.time_out()));
         Self { shared, finished: AtomicBool::new(false) }
     }
 
-    pub(crate) fn attempt(&self) -> &Attempt {
-        &self.shared.attempt
+    pub(super) fn caller(&self) -> &Caller {
+        &self.shared.caller
     }
 
     /// How often this very call has failed already.
-    pub(crate) fn earlier_faults(&self) -> usize {
-        self.attempt().trace().faults_of(self.shared.asked.key)
+    pub(super) fn earlier_faults(&self) -> usize {
+        self.caller().trace().faults_of(self.shared.placed.key)
     }
 
     /// How long a try may take before the attempt is overdue.
-    pub(crate) fn time_left(&self) -> Duration {
-        self.attempt().trace().timeout().saturating_sub(self.shared.start)
+    pub(super) fn time_left(&self) -> Duration {
+        self.caller().trace().timeout().saturating_sub(self.shared.start)
     }
 
     /// Starts a try at once, outside the caps.
-    pub(crate) fn start(&self, seat: Option<Seat>) {
+    pub(super) fn start(&self, permit: Option<Permit>) {
         let now = Instant::now();
-        *locked(&self.shared.sent) = Some((now, seat));
-        self.attempt()
+        *locked(&self.shared.sent) = Some((now, permit));
+        self.caller()
             .trace()
-            .set_deadline(self.shared.asked.key, now.checked_add(self.time_left()));
+            .set_deadline(self.shared.placed.key, now.checked_add(self.time_left()));
     }
 
     /// Ends a try that failed. Its time is the provider's, not the case's.
-    pub(crate) fn rest(&self) {
-        self.attempt().trace().set_deadline(self.shared.asked.key, None);
+    pub(super) fn rest(&self) {
+        self.caller().trace().set_deadline(self.shared.placed.key, None);
         *locked(&self.shared.sent) = None;
     }
 
     /// Starts a try, or says how long to wait before asking again.
     fn try_start(&self, queue: Queue) -> Result<Option<Duration>, Unknown> {
-        let (attempt, calls) = (self.attempt(), self.attempt().calls());
+        let (caller, calls) = (self.caller(), self.caller().calls());
         // As after Ctrl-C, which must not leave a timeout on record.
-        if attempt.trace().is_over() {
+        if caller.trace().is_over() {
             return Err(self.fail("the attempt is over"));
         }
-        if attempt.trace().is_overdue() {
+        if caller.trace().is_overdue() {
             return Err(self.time_out());
         }
         match calls.throttle.admit(queue) {
-            Ok(Admission::Go(seat)) => {
-                self.start(Some(seat));
+            Ok(Admission::Go(permit)) => {
+                self.start(Some(permit));
                 Ok(None)
             }
             Ok(Admission::Wait(wait)) => Ok(Some(wait)),
@@ -110,7 +108,7 @@ impl Flight {
         }
     }
 
-    pub(crate) fn wait_for_turn(&self, queue: Queue) -> Result<(), Unknown> {
+    pub(super) fn wait_for_turn(&self, queue: Queue) -> Result<(), Unknown> {
         while let Some(wait) = self.try_start(queue)? {
             std::thread::sleep(wait);
         }
@@ -118,7 +116,7 @@ impl Flight {
     }
 
     #[cfg(feature = "async")]
-    pub(crate) async fn await_turn(&self, queue: Queue) -> Result<(), Unknown> {
+    pub(super) async fn await_turn(&self, queue: Queue) -> Result<(), Unknown> {
         while let Some(wait) = self.try_start(queue)? {
             tokio::time::sleep(wait).await;
         }
@@ -126,21 +124,21 @@ impl Flight {
     }
 
     /// Records the reply, which the caller may then use.
-    pub(crate) fn land(&self, answered: Answered) -> Result<(), Unknown> {
+    pub(super) fn record(&self, answered: Answered) -> Result<(), Unknown> {
         self.finish(|shared| shared.record(answered))
             .unwrap_or_else(|| Err(Unknown::new("the reply came after the attempt had timed out")))
     }
 
     /// Records nothing. The attempt is `unknown` unless the same request succeeds later.
-    pub(crate) fn fail(&self, reason: &str) -> Unknown {
+    pub(super) fn fail(&self, reason: &str) -> Unknown {
         let mut reason = reason.to_owned();
-        self.attempt().call_state().secrets.redact_error(&mut reason);
-        let Asked { key, series, place, .. } = self.shared.asked;
+        self.caller().state().secrets.redact_error(&mut reason);
+        let PlacedRequest { key, series, place, .. } = self.shared.placed;
         // Held until the call is closed, so that a retry finds its key free in the trace too.
         let state = self.finish(|shared| {
-            shared.attempt.trace().fault(key, reason.clone());
+            shared.caller.trace().fault(key, reason.clone());
             *locked(&shared.sent) = None;
-            self.attempt().call_state()
+            self.caller().state()
         });
         if let Some(mut state) = state {
             state.timeline.close(key, self.shared.start);
@@ -155,30 +153,30 @@ impl Flight {
     }
 
     /// Fails, and counts towards stopping the run, as does whatever `usage` the failure cost.
-    pub(crate) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
-        let (attempt, unknown) = (self.attempt(), self.fail(reason));
+    pub(super) fn give_up(&self, reason: &str, usage: Option<Usage>) -> Unknown {
+        let (caller, unknown) = (self.caller(), self.fail(reason));
         let cost = usage.and_then(|usage| usage.cost_usd).unwrap_or(0.0);
         if let Err(error) =
-            attempt.calls().throttle.give_up(&attempt.identity().case, &unknown.0, cost)
+            caller.calls().throttle.give_up(&caller.identity().case, &unknown.0, cost)
         {
-            attempt.calls().fail(error);
+            caller.calls().fail(error);
         }
         unknown
     }
 
     /// Fails for good.
-    pub(crate) fn refuse(&self, reason: &str) -> Unknown {
-        self.attempt().unresolved(self.fail(reason).0)
+    pub(super) fn refuse(&self, reason: &str) -> Unknown {
+        self.caller().unresolved(self.fail(reason).0)
     }
 
-    pub(crate) fn time_out(&self) -> Unknown {
+    pub(super) fn time_out(&self) -> Unknown {
         self.finish(Shared::time_out);
         Unknown::new("no reply came before the attempt's time ran out")
     }
 
     /// Runs `ending` and closes the call, unless it has ended already.
     fn finish<T>(&self, ending: impl FnOnce(&Shared) -> T) -> Option<T> {
-        let (trace, key) = (self.attempt().trace(), self.shared.asked.key);
+        let (trace, key) = (self.caller().trace(), self.shared.placed.key);
         if self.finished.swap(true, Ordering::SeqCst) {
             return None;
         }
@@ -189,7 +187,7 @@ impl Flight {
     }
 }
 
-impl Drop for Flight {
+impl Drop for LiveCall {
     fn drop(&mut self) {
         self.fail(if std::thread::panicking() {
             "a recorded call panicked, so there is no reply to record"
@@ -202,9 +200,9 @@ impl Drop for Flight {
 
 impl Shared {
     fn time_out(&self) {
-        let (trace, limit) = (self.attempt.trace(), self.attempt.trace().timeout());
+        let (trace, limit) = (self.caller.trace(), self.caller.trace().timeout());
         // A scorer or a fixture that runs out of time gives no verdict, and `--live` asks again.
-        if self.asked.place.stage == Stage::System && !is_fixture(&self.attempt) {
+        if self.placed.place.stage == Stage::System && !self.caller.is_fixture() {
             let _ = self.record(Reply::Timeout { limit_ms: millis(limit) }.into());
         }
         *locked(&self.sent) = None;
@@ -212,35 +210,35 @@ impl Shared {
     }
 
     fn record(&self, answered: Answered) -> Result<(), Unknown> {
-        let Self { attempt, asked, .. } = self;
-        let calls = attempt.calls();
-        // The seat is held until the cost is known, so that the next call sees it.
+        let Self { caller, placed, .. } = self;
+        let calls = caller.calls();
+        // The permit is held until the cost is known, so that the next call sees it.
         let sent = locked(&self.sent).take();
         let latency = sent.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
         let Answered { reply, answer, truncated, usage, uncounted } = answered;
         let recording = Recording {
             version: VERSION,
-            place: asked.place,
-            request: asked.request.clone(),
+            place: placed.place,
+            request: placed.request.clone(),
             answer,
             truncated,
             reply,
             usage,
             latency_ms: millis(latency),
-            overlap: attempt.call_state().timeline.close(asked.key, self.start),
+            overlap: caller.state().timeline.close(placed.key, self.start),
         };
         let cost = recording.usage.as_ref().and_then(|bill| calls.prices.usage(bill).cost_usd);
         if let (None, Some(_), Some(why)) = (cost, calls.throttle.max_cost, uncounted) {
             calls.throttle.stop(&why);
         }
-        let failed = |error| attempt.unresolved(calls.fail(error));
-        calls.store.write(&attempt.identity().case, asked.key, &recording).map_err(failed)?;
+        let failed = |error| caller.unresolved(calls.fail(error));
+        calls.store.write(&caller.identity().case, placed.key, &recording).map_err(failed)?;
         // A pinned value is no sign that a failing provider is back.
-        if asked.origin.is_model() {
+        if placed.origin.is_model() {
             calls.throttle.charge(cost.unwrap_or(0.0)).map_err(failed)?;
         }
-        attempt.note(asked.key, asked, &recording, false);
-        attempt.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));
+        caller.note(placed.key, placed, &recording, false);
+        caller.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));
         Ok(())
     }
 }

@@ -1,28 +1,27 @@
 //! Saying how a request with no recording differs from the nearest one that has.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use serde_json::Value;
 
-use super::lookup::Asked;
-use crate::calls::recording::{Place, Recording};
+use super::caller::{Caller, PlacedRequest};
+use super::recording::{Place, Recording};
 use crate::error::Result;
-use crate::run::Attempt;
+use crate::record::Cause;
 use crate::text;
 
-pub(crate) const WAY_OUT: &str = "to make the call and record it, run with --live";
-
-/// Whether `reason` is that of an attempt that lacked a recording.
-pub(crate) fn is_miss(reason: &str) -> bool {
-    reason.contains(WAY_OUT)
+/// Why a call cannot be replayed.
+pub(super) struct Miss {
+    pub(super) cause: Cause,
+    pub(super) reason: String,
 }
 
-const PIN_IT: &str = "get it from `attempt.pinned(..)`";
-
-/// Whether `reason` is that of a miss that recording again would not end.
-pub(crate) fn is_volatile_miss(reason: &str) -> bool {
-    reason.contains(PIN_IT)
+impl Miss {
+    pub(super) fn new(what: impl Display) -> Self {
+        let reason = format!("{what}\nto make the call and record it, run with --live");
+        Self { cause: Cause::NoRecording, reason }
+    }
 }
 
 const DIFFERENCES_SHOWN: usize = 4;
@@ -43,12 +42,13 @@ struct Excerpt {
     is_whole: bool,
 }
 
-pub(crate) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
-    let mut message = format!("no recording of {}", subject(&asked.request));
-    match nearest(attempt, asked)? {
+pub(super) fn explain(caller: &Caller, placed: &PlacedRequest) -> Result<Miss> {
+    let mut cause = Cause::NoRecording;
+    let mut message = format!("no recording of {}", subject(&placed.request));
+    match nearest(caller, placed)? {
         None => message.push_str(", and none like it in this case"),
         Some((place, differences)) if differences.is_empty() => {
-            let _ = match asked.place {
+            let _ = match placed.place {
                 Place { attempt, .. } if attempt != place.attempt => {
                     write!(message, " for attempt {attempt}: each attempt has its own")
                 }
@@ -73,11 +73,15 @@ pub(crate) fn explain(attempt: &Attempt, asked: &Asked) -> Result<String> {
             if let Some(more @ 1..) = differences.len().checked_sub(DIFFERENCES_SHOWN) {
                 let _ = write!(message, "\nand in {}", text::count(more, "more place"));
             }
-            let hints: BTreeSet<_> = differences.iter().filter_map(hint).collect();
+            let mut hints: BTreeSet<_> = differences.iter().filter_map(pin_hint).collect();
+            if !hints.is_empty() {
+                cause = Cause::VolatileRequest;
+            }
+            hints.extend(differences.iter().filter_map(header_hint));
             hints.iter().take(DIFFERENCES_SHOWN).for_each(|hint| _ = write!(message, "\n{hint}"));
         }
     }
-    Ok(format!("{message}\n{WAY_OUT}"))
+    Ok(Miss { cause, ..Miss::new(message) })
 }
 
 fn subject(request: &Value) -> String {
@@ -88,29 +92,29 @@ fn subject(request: &Value) -> String {
     }
 }
 
-fn nearest(attempt: &Attempt, asked: &Asked) -> Result<Option<(Place, Vec<Difference>)>> {
-    let calls = attempt.calls();
-    let mut entries = calls.store.entries(attempt.identity())?;
+fn nearest(caller: &Caller, placed: &PlacedRequest) -> Result<Option<(Place, Vec<Difference>)>> {
+    let calls = caller.calls();
+    let mut entries = calls.store.entries(caller.identity())?;
     // Other attempts mostly repeat one another, so one of them is enough.
     let attempts = entries.iter().map(|entry| entry.attempt);
-    let closest = attempts.min_by_key(|index| index.abs_diff(asked.place.attempt));
+    let closest = attempts.min_by_key(|index| index.abs_diff(placed.place.attempt));
     entries.retain(|entry| Some(entry.attempt) == closest);
     let kind = |request: &Value| (request.get("url").is_some(), request.get("pinned").cloned());
     let mut best = None;
     for entry in entries {
         let Some(mut recording) = Recording::read(&entry.path)? else { continue };
-        if recording.place.stage != asked.place.stage
-            || kind(&recording.request) != kind(&asked.request)
+        if recording.place.stage != placed.place.stage
+            || kind(&recording.request) != kind(&placed.request)
         {
             continue;
         }
         calls.masks.apply(&mut recording.request);
         let mut found = Vec::new();
-        compare(String::new(), Some(&recording.request), Some(&asked.request), &mut found);
+        compare(String::new(), Some(&recording.request), Some(&placed.request), &mut found);
         let size: usize =
             found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
         // An earlier turn of this conversation is near, but is not what this call used to be.
-        let is_used = size > 0 && attempt.call_state().taken.contains(&entry.key);
+        let is_used = size > 0 && caller.state().taken.contains(&entry.key);
         if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
             best = Some(((is_used, size), (recording.place, found)));
         }
@@ -175,13 +179,18 @@ fn whole(value: Option<&Value>) -> Excerpt {
     Excerpt { shown: text::shorten(&changed, 240).into_owned(), changed, is_whole: true }
 }
 
+fn header_hint(difference: &Difference) -> Option<String> {
+    let header = difference.pointer.strip_prefix("/headers/")?;
+    Some(format!(
+        "if that header has no bearing on the reply, add `.mask_header({header:?})` to the suite"
+    ))
+}
+
 /// Suggests a mask or a pinned value, if what changed looks as if it changes on every run.
-fn hint(difference: &Difference) -> Option<String> {
+fn pin_hint(difference: &Difference) -> Option<String> {
     let Difference { pointer, recorded, now } = difference;
-    if let Some(header) = pointer.strip_prefix("/headers/") {
-        return Some(format!(
-            "if that header has no bearing on the reply, add `.mask_header({header:?})` to the suite"
-        ));
+    if pointer.starts_with("/headers/") {
+        return None;
     }
     let (what, pattern) =
         volatile(&now.changed).filter(|kind| volatile(&recorded.changed) == Some(*kind))?;
@@ -192,7 +201,9 @@ fn hint(difference: &Difference) -> Option<String> {
         Some(field) if !now.changed.contains(' ') => format!(".mask_pointer({field:?})"),
         _ => format!(".mask_regex(r\"{pattern}\")"),
     };
-    Some(format!("that looks like {what}: {PIN_IT}, or add `{mask}` to the suite"))
+    Some(format!(
+        "that looks like {what}: get it from `attempt.pinned(..)`, or add `{mask}` to the suite"
+    ))
 }
 
 /// What a few changed words look like, and a pattern for their like.

@@ -16,7 +16,7 @@ use crate::trace::Identity;
 /// Ends a fixture's name, since a long name loses its start when it names a folder.
 pub(crate) const FIXTURE_MARK: &str = " (shared fixture)";
 
-/// The recordings of one variant.
+/// The recordings of one variant. The default has none, and keeps none.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Store {
     pub(crate) folder: PathBuf,
@@ -33,6 +33,10 @@ impl Store {
     /// The recordings under `parent`, which is `tests/<target>` or the folder of a fresh run.
     pub(crate) fn under(parent: &Path, variant_folder: &str) -> Self {
         Self { folder: parent.join("recordings").join(variant_folder) }
+    }
+
+    fn is_nowhere(&self) -> bool {
+        self.folder.as_os_str().is_empty()
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -57,6 +61,7 @@ impl Store {
     fn case_folders(&self, identity: &Identity) -> impl Iterator<Item = PathBuf> {
         std::iter::once(&identity.case)
             .chain(&identity.moved_from)
+            .filter(|_| !self.is_nowhere())
             .map(|case| self.case_folder(case))
     }
 
@@ -80,6 +85,9 @@ impl Store {
     }
 
     pub(crate) fn write(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
+        if self.is_nowhere() {
+            return Ok(());
+        }
         recording.write(&self.case_folder(case).join(file_name(recording.place.attempt, key)))
     }
 

@@ -30,7 +30,7 @@ impl Default for Caps {
     }
 }
 
-/// Each has its own seats, so that a closure which waits for a request cannot starve it.
+/// Each has its own permits, so that a closure which waits for a request cannot starve it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Queue {
     Endpoint,
@@ -41,10 +41,10 @@ pub(crate) enum Queue {
 pub(crate) struct Throttle {
     pub(crate) caps: Caps,
     pub(crate) max_cost: Option<f64>,
-    /// Where the account and the seats are, if other processes share them.
+    /// Where the account and the permits are, if other processes share them.
     shared: Option<PathBuf>,
     account: Mutex<Account>,
-    seated: [Arc<AtomicUsize>; 2],
+    under_way: [Arc<AtomicUsize>; 2],
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,20 +57,20 @@ struct Account {
 }
 
 pub(crate) enum Admission {
-    Go(Seat),
+    Go(Permit),
     Wait(Duration),
     Stopped(String),
 }
 
 /// Counts against the cap on concurrency while it lives.
-pub(crate) struct Seat {
-    seated: Arc<AtomicUsize>,
+pub(crate) struct Permit {
+    under_way: Arc<AtomicUsize>,
     lock: Option<File>,
 }
 
-impl Drop for Seat {
+impl Drop for Permit {
     fn drop(&mut self) {
-        self.seated.fetch_sub(1, Ordering::SeqCst);
+        self.under_way.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
@@ -84,7 +84,7 @@ impl Throttle {
     }
 
     pub(crate) fn admit(&self, queue: Queue) -> Result<Admission> {
-        let Some(seat) = self.seat(queue)? else {
+        let Some(permit) = self.permit(queue)? else {
             return Ok(Admission::Wait(Duration::from_millis(5)));
         };
         self.update(|account| {
@@ -103,26 +103,26 @@ impl Throttle {
                 if let Some(rate) = self.caps.per_minute {
                     account.next_start = now + Duration::from_secs(60) / rate;
                 }
-                Admission::Go(seat)
+                Admission::Go(permit)
             }
         })
     }
 
-    fn seat(&self, queue: Queue) -> Result<Option<Seat>> {
-        let seated = &self.seated[queue as usize];
+    fn permit(&self, queue: Queue) -> Result<Option<Permit>> {
+        let under_way = &self.under_way[queue as usize];
         let one_more = |count| (count < self.caps.concurrent).then_some(count + 1);
-        if seated.fetch_update(Ordering::SeqCst, Ordering::SeqCst, one_more).is_err() {
+        if under_way.fetch_update(Ordering::SeqCst, Ordering::SeqCst, one_more).is_err() {
             return Ok(None);
         }
-        let mut seat = Seat { seated: Arc::clone(seated), lock: None };
-        let Some(folder) = &self.shared else { return Ok(Some(seat)) };
+        let mut permit = Permit { under_way: Arc::clone(under_way), lock: None };
+        let Some(folder) = &self.shared else { return Ok(Some(permit)) };
         for number in 0..self.caps.concurrent {
-            seat.lock = files::try_lock(
-                &folder.join(format!("seat-{}-{number}.lock", queue as u8)),
+            permit.lock = files::try_lock(
+                &folder.join(format!("permit-{}-{number}.lock", queue as u8)),
                 File::try_lock,
             )?;
-            if seat.lock.is_some() {
-                return Ok(Some(seat));
+            if permit.lock.is_some() {
+                return Ok(Some(permit));
             }
         }
         Ok(None)

@@ -101,6 +101,7 @@ impl Executor {
             output: traced.output.or_else(said),
             unscorable,
             reason: text::shorten(&score.reason, REASON_LIMIT).into_owned(),
+            cause: traced.cause,
             parts: score.parts,
             expected: score.expected.filter(|_| is_function),
             log: traced.log,

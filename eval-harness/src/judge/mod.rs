@@ -107,7 +107,7 @@ impl Judge {
     pub fn score<'a>(&self, output: &str, task: impl Into<Task<'a>>, attempt: &Attempt) -> Score {
         let task = task.into();
         let judged = self.prompt(output, &task, attempt).map(|prompt| {
-            let _scoring = attempt.trace().as_scorer();
+            let attempt = &attempt.for_judge();
             let reply = self.model.ask(&prompt, attempt);
             (prompt, reply)
         });
@@ -125,7 +125,7 @@ impl Judge {
         let task = task.into();
         let judged = match self.prompt(output, &task, attempt) {
             Ok(prompt) => {
-                let _scoring = attempt.trace().as_scorer();
+                let attempt = &attempt.for_judge();
                 let reply = self.model.ask_async(&prompt, attempt).await;
                 Ok((prompt, reply))
             }
@@ -143,7 +143,7 @@ impl Judge {
     /// What to ask, or the score if there is nothing to ask.
     #[allow(clippy::result_large_err, reason = "the caller returns the score at once")]
     fn prompt(&self, output: &str, task: &Task<'_>, attempt: &Attempt) -> Result<Prompt, Score> {
-        let (name, stage) = (self.name.to_owned(), attempt.trace().stage());
+        let (name, stage) = (self.name.to_owned(), attempt.judge_stage());
         attempt.trace().judged_by(JudgeUse { name, digest: self.digest(), stage });
         if let Some(cause) = self.rubric.lacks(task) {
             return Err(Score::unknown(cause));

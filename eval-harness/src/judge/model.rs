@@ -183,7 +183,7 @@ pub(super) fn wait_for<F: Future<Output: Send>>(
     attempt: &Attempt,
     future: impl FnOnce() -> F + Send,
 ) -> F::Output {
-    on_own_thread(|| crate::attempt::runtime::block_on(attempt, future()))
+    on_own_thread(|| crate::attempt::runtime::block_on(attempt.trace(), future()))
 }
 
 /// Tokio, and the blocking clients built on it, refuse to block a thread that is within a runtime.

@@ -35,7 +35,7 @@ impl Model {
             _ if reference.trim().is_empty() => Score::unknown("the reference is empty"),
             Err(score) => score,
             Ok(answer) => {
-                let _scoring = attempt.trace().as_scorer();
+                let attempt = &attempt.for_judge();
                 let texts = vec![answer.to_owned(), reference.to_owned()];
                 let vectors = Box::pin(client::embed(self, texts, attempt)).await;
                 vectors.map_or_else(Score::unknown, |vectors| cosine(&vectors))

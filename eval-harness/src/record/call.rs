@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Usage;
+use super::usage::Usage;
 use crate::fingerprint::Fingerprint;
 
-/// Whose work is under way. Only the system's counts as latency and against a cost budget.
+/// Whose work a call is. Only the system's counts as latency and against a cost budget.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Stage {

@@ -51,6 +51,8 @@ pub(crate) struct AttemptLine {
     pub(crate) score: Option<f64>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cause: Option<super::cause::Cause>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) parts: Vec<Part>,
     pub(crate) latency_us: u64,

@@ -2,6 +2,7 @@
 
 mod build;
 mod call;
+mod cause;
 mod folders;
 mod line;
 mod reader;
@@ -11,6 +12,7 @@ mod writer;
 
 pub(crate) use build::{Build, Checkout};
 pub(crate) use call::{Call, CallOrigin, JudgeUse, Stage};
+pub(crate) use cause::Cause;
 pub(crate) use folders::{RunFolder, Runs};
 pub(crate) use line::{AttemptLine, Ending, Event, Header};
 pub(crate) use reader::{Lines, Stored, Strictness};

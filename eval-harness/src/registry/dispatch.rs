@@ -32,7 +32,7 @@ pub trait Driven<T> {
 #[cfg(feature = "async")]
 impl<F: Future> Driven<F::Output> for F {
     fn drive(self, attempt: &Attempt) -> F::Output {
-        crate::attempt::runtime::block_on(attempt, self)
+        crate::attempt::runtime::block_on(attempt.trace(), self)
     }
 }
 

@@ -163,7 +163,7 @@ impl<R, T: 'static, S, const A: bool, const B: bool> Stages<R, T, S, A, B> {
     fn score(&self, output: &T, row: &R, attempt: &Attempt) -> Score {
         let scored = catch_panic(|| match self.scorer {
             Scorer::Given { run, into_score } => {
-                into_score(run(output, row, attempt).0, Outcome::Unknown)
+                into_score(run(output, row, &attempt.for_scorer()).0, Outcome::Unknown)
             }
             Scorer::ByRow(score) => self.system.with_text(output, |text| score(row, text)),
         });

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Accepted, Summary};
-use crate::attempt::{is_miss, is_volatile_miss};
 use crate::flags::{self, Flags, Replies};
 use crate::gate::{Reason, Refusal};
 use crate::plan::{Selection, Target};
+use crate::record::Cause;
 use crate::record::Ending;
 
 /// How the run was started, which the next command has to repeat.
@@ -56,7 +56,7 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
     }
     let unfit = summary.judges().iter().filter(|judge| !judge.may_gate());
     steps.extend(unfit.filter_map(|judge| super::judges::step(judge, summary.invocation.target)));
-    if commands.is_unresolved_for(is_volatile_miss) {
+    if commands.is_unresolved_for(|cause| cause == Cause::VolatileRequest) {
         let advice = "if the date or id above changes on every run, pin or mask it first; then run";
         steps.push(step(advice, Some(commands.again(&["--live".to_owned()]))));
         return steps;
@@ -158,15 +158,15 @@ impl Commands<'_> {
     }
 
     fn lacks_recordings(&self) -> bool {
-        self.is_unresolved_for(is_miss)
+        self.is_unresolved_for(Cause::lacks_recording)
     }
 
-    fn is_unresolved_for(&self, is_cause: fn(&str) -> bool) -> bool {
+    fn is_unresolved_for(&self, is_cause: fn(Cause) -> bool) -> bool {
         let unresolved = self.0.notable.iter().take_while(|comparison| comparison.is_unresolved());
         let mut attempts = unresolved.flat_map(|comparison| comparison.results.iter());
         attempts.any(|(_, ended)| {
             ended.outcome.is_unresolved()
-                && self.0.lines.get(ended).is_ok_and(|line| is_cause(&line.reason))
+                && self.0.lines.get(ended).is_ok_and(|line| line.cause.is_some_and(is_cause))
         })
     }
 

@@ -6,7 +6,6 @@ mod panic;
 pub(crate) mod runtime;
 mod thread;
 
-pub(crate) use attempt::Context;
-pub use attempt::{Attempt, Fixture};
+pub use attempt::{Attempt, Fixture, Observed};
 pub(crate) use panic::{catch_panic, keep_panics_tidy};
 pub(crate) use thread::start_thread;

@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use tokio::runtime::{Builder, Runtime};
 
-use super::Attempt;
+use crate::calls::trace::Trace;
 
 /// Never dropped, since dropping it would wait for tasks that hang.
 pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -16,10 +16,10 @@ pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 
 /// Drives `future` on the attempt's own thread, so that it need not be `Send` and holds up nobody
 /// if it blocks. Once the attempt has timed out, the future is dropped and the thread unwinds.
-pub(crate) fn block_on<F: Future>(attempt: &Attempt, future: F) -> F::Output {
+pub(crate) fn block_on<F: Future>(trace: &Trace, future: F) -> F::Output {
     let mut future = pin!(future);
     let output = RUNTIME.block_on(poll_fn(|context| {
-        if attempt.trace().has_ended(context.waker()) {
+        if trace.has_ended(context.waker()) {
             return Poll::Ready(None);
         }
         future.as_mut().poll(context).map(Some)

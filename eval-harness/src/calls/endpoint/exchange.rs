@@ -14,21 +14,21 @@ use super::incoming::{self, Incoming};
 use super::reading::Reading;
 use super::response::{self, Head, Response};
 use super::{stream, upstream};
-use crate::attempt::Attempt;
-use crate::calls::live::Flight;
+use crate::calls::caller::Caller;
+use crate::calls::live::LiveCall;
 use crate::calls::lookup::Found;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
+use crate::record::CallOrigin;
 use crate::score::Unknown;
 use crate::text;
-use crate::trace::CallOrigin;
 
 /// How often a client may repeat a failed request before it is refused, since some never give up.
 const CLIENT_TRIES: usize = 4;
 
 /// A call on its way to the upstream.
 pub(super) struct Exchange {
-    pub(super) flight: Flight,
+    pub(super) call: LiveCall,
     pub(super) model: Option<String>,
     /// The method and URL, for messages.
     pub(super) subject: String,
@@ -42,34 +42,34 @@ enum Tried {
 }
 
 pub(super) async fn answer(
-    attempt: &Attempt,
+    caller: &Caller,
     upstream: &Url,
     prefix: usize,
     request: Request<hyper::body::Incoming>,
 ) -> Result<Response, Unknown> {
     let (head, body) = request.into_parts();
     let body = body.collect().await.map_err(|cause| {
-        attempt.unresolved(format_args!("the client broke off a request: {cause}"))
+        caller.unresolved(format_args!("the client broke off a request: {cause}"))
     })?;
     let request = Incoming::new(upstream, prefix, head, body.to_bytes());
-    let request = request.map_err(|reason| attempt.unresolved(reason))?;
-    let canonical = request.canonical(&mut attempt.call_state().secrets);
+    let request = request.map_err(|reason| caller.unresolved(reason))?;
+    let canonical = request.canonical(&mut caller.state().secrets);
     let model = incoming::model(&canonical);
-    let found = attempt.look_up(canonical, CallOrigin::Model, &response::replayed)?;
+    let found = caller.look_up(canonical, CallOrigin::Model, &response::replayed)?;
     match found {
         Found::Replayed(response) => Ok(response),
-        Found::Live(flight) => {
+        Found::Live(call) => {
             let subject = format!("{} {}", request.method, request.address());
-            Exchange { flight, model, subject }.run(&request).await
+            Exchange { call, model, subject }.run(&request).await
         }
     }
 }
 
 impl Exchange {
     async fn run(self, request: &Incoming) -> Result<Response, Unknown> {
-        let (flight, calls) = (&self.flight, self.flight.attempt().calls());
-        if flight.earlier_faults() >= CLIENT_TRIES {
-            return Err(flight.fail(&format!("{} has failed {CLIENT_TRIES} times", self.subject)));
+        let (call, calls) = (&self.call, self.call.caller().calls());
+        if call.earlier_faults() >= CLIENT_TRIES {
+            return Err(call.fail(&format!("{} has failed {CLIENT_TRIES} times", self.subject)));
         }
         let lack = self.model.as_ref().and_then(|model| calls.prices.lack(model));
         if let (Some(_), Some(lack)) = (calls.throttle.max_cost, lack) {
@@ -82,10 +82,10 @@ impl Exchange {
             .with_jitter()
             .build();
         loop {
-            flight.await_turn(Queue::Endpoint).await?;
-            let (sent, time_left) = (tokio::time::Instant::now(), flight.time_left());
+            call.await_turn(Queue::Endpoint).await?;
+            let (sent, time_left) = (tokio::time::Instant::now(), call.time_left());
             let tried = tokio::time::timeout(time_left, self.try_once(request)).await;
-            let (fault, what, response) = match tried.map_err(|_| flight.time_out())?? {
+            let (fault, what, response) = match tried.map_err(|_| call.time_out())?? {
                 Tried::Answered(response) => return Ok(response),
                 Tried::Stream(head, reply) => {
                     let time_left = time_left.saturating_sub(sent.elapsed());
@@ -94,12 +94,12 @@ impl Exchange {
                 Tried::Failed { fault, what, response } => (fault, what, response),
             };
             if let Fault::Passing(Some(wait)) = fault {
-                calls.throttle.hold(wait).map_err(|error| flight.refuse(&calls.fail(error)))?;
+                calls.throttle.hold(wait).map_err(|error| call.refuse(&calls.fail(error)))?;
             }
             match (&fault, backoff.next()) {
                 (Fault::Passing(asked), Some(delay)) => {
-                    flight.rest();
-                    flight.attempt().log(format_args!("trying again: {} {what}", self.subject));
+                    call.rest();
+                    call.caller().log(format_args!("trying again: {} {what}", self.subject));
                     tokio::time::sleep(asked.unwrap_or(delay)).await;
                 }
                 _ => return self.give_up(&fault, &what).map(|()| response),
@@ -110,14 +110,14 @@ impl Exchange {
     /// Ends the call as a fault. `Err` if the client should not try again.
     pub(super) fn give_up(&self, fault: &Fault, what: &str) -> Result<(), Unknown> {
         let mut reason = format!("{} {what}", self.subject);
-        let attempt = self.flight.attempt();
-        attempt.call_state().secrets.redact_error(&mut reason);
+        let caller = self.call.caller();
+        caller.state().secrets.redact_error(&mut reason);
         if let Fault::Fatal(why) = fault {
             let reason = format!("{why}: {reason}");
-            attempt.calls().throttle.stop(&reason);
-            return Err(self.flight.refuse(&reason));
+            caller.calls().throttle.stop(&reason);
+            return Err(self.call.refuse(&reason));
         }
-        self.flight.give_up(&reason, None);
+        self.call.give_up(&reason, None);
         Ok(())
     }
 
@@ -148,8 +148,8 @@ impl Exchange {
         headers: &hyper::HeaderMap,
         body: Vec<u8>,
     ) -> Result<Tried, Unknown> {
-        let attempt = self.flight.attempt();
-        let mut secrets = attempt.call_state().secrets.clone();
+        let caller = self.call.caller();
+        let mut secrets = caller.state().secrets.clone();
         let mut json = serde_json::from_slice::<Value>(&body).ok();
         let mut reading = Reading::default();
         json.iter().for_each(|json| reading.add(json));
@@ -184,7 +184,7 @@ impl Exchange {
                 };
                 return Ok(Tried::Failed { fault, what, response });
             }
-            self.flight.land(head.recorded(&body).into())?;
+            self.call.record(head.recorded(&body).into())?;
             return Ok(Tried::Answered(head.with_bytes(body)));
         }
         // A token that the reply grants goes to the client, but not into the file.
@@ -201,9 +201,9 @@ impl Exchange {
     }
 
     pub(super) fn land(&self, mut reading: Reading, reply: Reply) -> Result<(), Unknown> {
-        let attempt = self.flight.attempt();
-        attempt.scrub(&mut reading.answer);
-        self.flight.land(reading.into_answered(reply, self.model.clone(), &attempt.calls().prices))
+        let caller = self.call.caller();
+        caller.scrub(&mut reading.answer);
+        self.call.record(reading.into_answered(reply, self.model.clone(), &caller.calls().prices))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::calls::caller::SHOWN;
 use crate::calls::live::Answered;
-use crate::calls::lookup::SHOWN;
 use crate::calls::price::{Bill, Prices};
 use crate::calls::recording::Reply;
 use crate::provider::Tokens;

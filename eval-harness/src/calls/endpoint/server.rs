@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use hyper::body::Incoming;
@@ -14,54 +14,59 @@ use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
 use reqwest::Url;
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::Runtime;
 
 use super::exchange;
 use super::response::{self, Response};
-use crate::attempt::runtime::RUNTIME;
-use crate::attempt::{Attempt, Context};
+use crate::calls::caller::Caller;
+use crate::calls::shared::Context;
 use crate::lock::locked;
 
 #[derive(Clone)]
 pub(super) enum Route {
-    Open { attempt: Attempt, upstream: Arc<Url> },
+    Open { caller: Caller, upstream: Arc<Url> },
     Ended { owner: Arc<str>, context: Arc<Context> },
     CutShort,
 }
 
+/// By the first step of their path.
+static ROUTES: Mutex<BTreeMap<String, Route>> = Mutex::new(BTreeMap::new());
+
 pub(super) struct Server {
-    pub(super) address: SocketAddr,
-    routes: Mutex<BTreeMap<String, Route>>,
+    address: SocketAddr,
 }
 
 impl Server {
-    pub(super) fn get() -> Result<&'static Self, String> {
-        static SERVER: LazyLock<io::Result<Server>> = LazyLock::new(Server::start);
-        SERVER.as_ref().map_err(|cause| format!("the endpoint cannot listen on loopback: {cause}"))
+    pub(super) fn started(runtime: &Runtime) -> Result<&'static Self, String> {
+        static SERVER: OnceLock<io::Result<Server>> = OnceLock::new();
+        let server = SERVER.get_or_init(|| Self::start(runtime)).as_ref();
+        server.map_err(|cause| format!("the endpoint cannot listen on loopback: {cause}"))
     }
 
-    fn start() -> io::Result<Self> {
-        let _runtime = RUNTIME.enter();
+    fn start(runtime: &Runtime) -> io::Result<Self> {
+        let _inside = runtime.enter();
         let socket = TcpSocket::new_v4()?;
         socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
         let listener = socket.listen(1024)?;
         let address = listener.local_addr()?;
-        RUNTIME.spawn(accept(listener));
-        Ok(Self { address, routes: Mutex::default() })
+        runtime.spawn(accept(listener));
+        Ok(Self { address })
     }
 
-    /// Returns the first step of the route's path, which nobody else on this machine can guess.
+    /// Returns the route's URL, which nobody else on this machine can guess.
     pub(super) fn add(&self, route: Route) -> Result<String, String> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
             .map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
-        let token = format!("{:032x}", u128::from_le_bytes(bytes));
-        self.replace(&token, route);
-        Ok(token)
+        let root = format!("http://{}/{:032x}", self.address, u128::from_le_bytes(bytes));
+        replace(&root, route);
+        Ok(root)
     }
+}
 
-    pub(super) fn replace(&self, token: &str, route: Route) {
-        locked(&self.routes).insert(token.to_owned(), route);
-    }
+pub(super) fn replace(root: &str, route: Route) {
+    let token = root.rsplit('/').next().unwrap_or_default();
+    locked(&ROUTES).insert(token.to_owned(), route);
 }
 
 async fn accept(listener: TcpListener) {
@@ -83,10 +88,10 @@ async fn accept(listener: TcpListener) {
 
 async fn route(request: Request<Incoming>) -> Response {
     let token = request.uri().path().split('/').nth(1).unwrap_or_default().to_owned();
-    let route = Server::get().ok().and_then(|server| locked(&server.routes).get(&token).cloned());
+    let route = locked(&ROUTES).get(&token).cloned();
     match route {
-        Some(Route::Open { attempt, upstream }) => {
-            let answer = exchange::answer(&attempt, &upstream, 1 + token.len(), request).await;
+        Some(Route::Open { caller, upstream }) => {
+            let answer = exchange::answer(&caller, &upstream, 1 + token.len(), request).await;
             answer.unwrap_or_else(|unknown| response::refusal(&unknown.0))
         }
         Some(Route::Ended { owner, context }) => {

@@ -42,7 +42,7 @@ pub(super) fn relay(
     let response = head.with(Either::Right(Relay(receiver)));
     let mut stream = Stream {
         client,
-        secrets: exchange.flight.attempt().call_state().secrets.clone(),
+        secrets: exchange.call.caller().state().secrets.clone(),
         is_sse: head.is("event-stream"),
         reading: Reading::default(),
         body: Vec::new(),
@@ -67,7 +67,7 @@ pub(super) fn relay(
                 false
             }
             Err(_) => {
-                exchange.flight.time_out();
+                exchange.call.time_out();
                 false
             }
         });

@@ -16,6 +16,7 @@ use open::{CutOff, OpenCalls};
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
+use crate::record::Cause;
 pub(crate) use crate::record::{Call, CallOrigin, JudgeUse, Stage, Usage};
 use crate::score::Score;
 
@@ -32,8 +33,9 @@ pub(crate) struct Identity {
 }
 
 /// What an attempt leaves behind, apart from its score.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Traced {
+    /// Whose time was running when the attempt ended.
     pub(crate) stage: Stage,
     pub(crate) latency: Duration,
     pub(crate) output: Option<Box<RawValue>>,
@@ -47,6 +49,8 @@ pub(crate) struct Traced {
     pub(crate) judges: Vec<JudgeUse>,
     /// Decides the outcome, whatever the case or scorer goes on to say.
     pub(crate) overruled: Option<Score>,
+    /// Why it was overruled, where the way out depends on that.
+    pub(crate) cause: Option<Cause>,
 }
 
 pub(crate) struct Trace {
@@ -75,7 +79,7 @@ struct Judging {
     total: Duration,
 }
 
-/// While it lives, a function's calls, usage and time are its scorer's.
+/// While it lives, a function's time is its scorer's.
 pub(crate) struct AsScorer<'a>(&'a Trace);
 
 impl Drop for AsScorer<'_> {
@@ -140,12 +144,12 @@ impl Trace {
         }
     }
 
-    pub(crate) fn spend(&self, usage: Usage) {
+    pub(crate) fn spend(&self, stage: Stage, usage: Usage) {
         if let Some(cost) = usage.cost_usd.filter(|cost| !cost.is_finite() || *cost < 0.0) {
             return self.overrule(Score::unknown(format_args!("the reported cost is {cost}")));
         }
         let traced = &mut self.state().traced;
-        usage.add_to(match traced.stage {
+        usage.add_to(match stage {
             Stage::System => &mut traced.usage,
             Stage::Scorer => &mut traced.scorer_usage,
         });
@@ -177,7 +181,7 @@ impl Trace {
     /// a fixture's.
     pub(crate) fn call(&self, call: Call) {
         if let Some(usage) = call.usage.filter(|_| !call.origin.is_fixture()) {
-            self.spend(usage);
+            self.spend(call.stage, usage);
         }
         let mut state = self.state();
         state.faults.retain(|(key, _)| *key != call.key);
@@ -219,13 +223,22 @@ impl Trace {
         self.call_closed.notify_all();
     }
 
-    /// Fixes the attempt's outcome. The first word stands.
+    /// Fixes the attempt's outcome. If it is given two, the first is kept.
     pub(crate) fn overrule(&self, score: Score) {
-        self.state().traced.overruled.get_or_insert(score);
+        self.overrule_for(None, score);
     }
 
-    pub(crate) fn stage(&self) -> Stage {
-        self.state().traced.stage
+    pub(crate) fn overrule_for(&self, cause: Option<Cause>, score: Score) {
+        let traced = &mut self.state().traced;
+        if traced.overruled.is_none() {
+            (traced.overruled, traced.cause) = (Some(score), cause);
+        }
+    }
+
+    /// Whether a judge that is asked now grades the case, and is not a part of a set's system.
+    pub(crate) fn may_be_scoring(&self) -> bool {
+        let state = self.state();
+        state.judging.is_some() || state.traced.stage == Stage::Scorer
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
@@ -316,6 +329,16 @@ impl Trace {
             waker.wake();
         }
         Some(std::mem::take(&mut state.traced))
+    }
+
+    /// What the attempt would leave behind if it ended now, timeouts apart.
+    pub(crate) fn so_far(&self) -> Traced {
+        let state = self.state();
+        let mut traced = state.traced.clone();
+        if let Some((_, reason)) = state.faults.first() {
+            traced.overruled.get_or_insert_with(|| Score::unknown(reason));
+        }
+        traced
     }
 
     /// Ends the attempt at once and without a result, whatever calls are open.

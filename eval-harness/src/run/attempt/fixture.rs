@@ -5,12 +5,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Attempt, catch_panic, start_thread};
-use crate::calls::store::{FIXTURE_MARK, fixture_case};
+use super::handle::Attempt;
+use crate::calls::Caller;
+use crate::calls::store::fixture_case;
+use crate::calls::trace::{Identity, Traced};
 use crate::fingerprint::Fingerprint;
-use crate::outcome::Outcome;
-use crate::score::{Unknown, describe_error};
-use crate::trace::{Call, CallOrigin, Identity, Traced};
+use crate::record::{Call, CallOrigin, Cause};
+use crate::run::panic::catch_panic;
+use crate::run::thread::start_thread;
+use crate::score::{Outcome, Unknown, describe_error};
 use crate::{files, text};
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
@@ -36,13 +39,18 @@ use crate::{files, text};
 pub struct Fixture<T> {
     name: &'static str,
     timeout: Duration,
-    built: OnceLock<Result<Built<T>, String>>,
+    built: OnceLock<Result<Built<T>, Failure>>,
 }
 
 struct Built<T> {
     value: T,
     /// One for this fixture and one for each that it used, if they made any calls.
     calls: Vec<Call>,
+}
+
+struct Failure {
+    cause: Option<Cause>,
+    reason: String,
 }
 
 type Build<T> = Box<dyn FnOnce(&Attempt) -> Result<T, String> + Send>;
@@ -72,7 +80,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
     ) -> Result<&T, Unknown> {
         let build =
             |setup: &Attempt| build(setup).map_err(|e| describe_error(&e, Outcome::Unknown).reason);
-        self.share(attempt, Box::new(build))
+        self.share(&attempt.0, Box::new(build))
     }
 
     /// Like [`get`](Self::get), for an async `build`.
@@ -86,59 +94,57 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         attempt: &Attempt,
         build: impl AsyncFnOnce(&Attempt) -> Result<T, E> + Send + 'static,
     ) -> Result<&'static T, Unknown> {
-        use crate::attempt::runtime::{RUNTIME, block_on};
-        let build = |setup: &Attempt| block_on(setup, build(setup));
+        use crate::run::runtime::{RUNTIME, block_on};
+        let build = |setup: &Attempt| block_on(setup.trace(), build(setup));
         if self.built.get().is_some() {
             return self.get(attempt, build);
         }
         let waiter = attempt.clone();
         let waited = RUNTIME.spawn_blocking(move || self.get(&waiter, build)).await;
-        waited.unwrap_or_else(|cause| Err(attempt.unresolved(cause)))
+        waited.unwrap_or_else(|cause| Err(attempt.0.unresolved(cause)))
     }
 
-    fn share(&self, attempt: &Attempt, build: Build<T>) -> Result<&T, Unknown> {
+    fn share(&self, asker: &Caller, build: Build<T>) -> Result<&T, Unknown> {
         let name = self.name;
-        if *attempt.identity().case == fixture_case(name) {
-            return Err(attempt.unresolved("it asks for itself while it is being built"));
+        if *asker.identity().case == fixture_case(name) {
+            return Err(asker.unresolved("it asks for itself while it is being built"));
         }
         let mut is_builder = false;
         // A fixture's own clock runs on, or two that ask for each other would wait for ever.
-        let pause = (!is_fixture(attempt)).then(|| attempt.trace().pause());
+        let pause = (!asker.is_fixture()).then(|| asker.trace().pause());
         let built = self.built.get_or_init(|| {
             is_builder = true;
-            let (value, traced) = self.build(attempt, build)?;
+            let (value, traced) = self.build(asker, build)?;
             let (own, mut calls) = (summary(name, &traced), traced.calls);
             calls.retain(|call| call.origin.is_fixture());
             calls.extend(own);
             Ok(Built { value, calls })
         });
         drop(pause);
-        let Built { value, calls } = built.as_ref().map_err(|reason| {
-            attempt.unresolved(format_args!("the fixture `{name}` could not be built: {reason}"))
+        let Built { value, calls } = built.as_ref().map_err(|Failure { cause, reason }| {
+            let reason = format_args!("the fixture `{name}` could not be built: {reason}");
+            asker.unresolved_for(*cause, reason)
         })?;
-        for call in calls {
-            if attempt.call_state().taken.insert(call.key) {
-                let mut call = Call { stage: attempt.trace().stage(), ..call.clone() };
-                if let (CallOrigin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
-                    *keys = Vec::new();
-                }
-                attempt.trace().call(call);
+        for mut call in calls.iter().cloned() {
+            if let (CallOrigin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
+                *keys = Vec::new();
             }
+            asker.note_fixture(call);
         }
         Ok(value)
     }
 
-    fn build(&self, asker: &Attempt, build: Build<T>) -> Result<(T, Traced), String> {
+    fn build(&self, asker: &Caller, build: Build<T>) -> Result<(T, Traced), Failure> {
         let (case, calls) = (fixture_case(self.name), asker.calls());
+        let failed = |error| Failure { cause: None, reason: calls.fail(error) };
         // Of the processes that share a run, the first records and the others replay.
         let lock_file = calls.shared.as_ref().map(|at| at.join(text::file_stem(&case) + ".lock"));
-        let _lock = lock_file.map(|at| files::lock(&at)).transpose().map_err(|e| calls.fail(e))?;
+        let _lock = lock_file.map(|at| files::lock(&at)).transpose().map_err(failed)?;
         let identity = Identity { case: case.into(), moved_from: None, index: 0 };
         let setup = Attempt::new(identity, self.timeout, Arc::clone(asker.context()));
         let (sender, receiver) = mpsc::channel();
         let builder = setup.clone();
-        start_thread(move || drop(sender.send(catch_panic(|| build(&builder)))))
-            .map_err(|error| calls.fail(error))?;
+        start_thread(move || drop(sender.send(catch_panic(|| build(&builder))))).map_err(failed)?;
         let result = loop {
             match receiver.recv_timeout(Duration::from_millis(20)) {
                 Ok(result) => break result.flatten(),
@@ -152,8 +158,8 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         match traced.overruled.take().map_or(result, |score| Err(score.reason)) {
             Ok(value) => Ok((value, traced)),
             Err(mut reason) => {
-                setup.scrub(&mut reason);
-                Err(reason)
+                setup.0.scrub(&mut reason);
+                Err(Failure { cause: traced.cause, reason })
             }
         }
     }
@@ -186,8 +192,4 @@ fn summary(name: &str, traced: &Traced) -> Option<Call> {
         request_text: format!("the fixture `{name}`"),
         reply_text: format!("built from {}", text::count(calls.len(), "recorded call")),
     })
-}
-
-pub(crate) fn is_fixture(attempt: &Attempt) -> bool {
-    attempt.identity().case.ends_with(FIXTURE_MARK)
 }

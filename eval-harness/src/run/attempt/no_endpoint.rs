@@ -1,6 +1,6 @@
 //! What `endpoint` says when its feature is off.
 
-use super::Attempt;
+use super::handle::Attempt;
 
 /// Nothing implements this, so that a call to `endpoint` fails to build with the way out.
 #[diagnostic::on_unimplemented(

@@ -64,7 +64,7 @@ fn an_error_or_a_value_that_cannot_be_read_back_is_never_recorded() {
 }
 
 #[test]
-fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_seat() {
+fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_permit() {
     let mut project = Project::new();
     (project.timeout, project.settings.caps.concurrent) = (Duration::from_millis(400), 1);
     let run = project.live();
@@ -96,7 +96,7 @@ fn a_call_that_waits_for_its_turn_when_the_run_is_interrupted_leaves_no_recordin
     let attempt = run.begin("second", 0);
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| ask(&attempt, "key", 2));
-        while attempt.call_state().taken.is_empty() {
+        while !attempt.has_called() {
             std::thread::yield_now();
         }
         attempt.trace().abandon();
@@ -121,7 +121,7 @@ fn live_asks_again_for_the_replies_on_which_an_attempt_ended_unknown() {
         move |attempt: &Attempt| {
             let output = ask(attempt, "system", value);
             attempt.trace().begin_scoring(to_raw_value(&output).unwrap());
-            (output, ask(attempt, "judge", value))
+            (output, ask(&attempt.for_scorer(), "judge", value))
         }
     };
     let again =
@@ -218,4 +218,43 @@ fn a_fixture_that_cannot_be_built_makes_every_user_unknown() {
             );
         }
     }
+}
+
+#[test]
+fn a_call_belongs_to_its_handle_and_not_to_the_moment() {
+    use crate::record::Stage::{Scorer, System};
+    let (_, traced) = Project::new().live().attempt(|attempt| {
+        ask(&attempt.for_scorer(), "early", 1);
+        attempt.trace().begin_scoring(to_raw_value(&1).unwrap());
+        ask(attempt, "late", 1)
+    });
+    assert_eq!([traced.calls[0].stage, traced.calls[1].stage], [Scorer, System]);
+}
+
+#[test]
+fn a_miss_has_a_cause_that_a_fixture_passes_on() {
+    use crate::record::Cause;
+    let project = Project::new();
+    resolved(project.live().attempt(|attempt| ask(attempt, "on 2031-04-09", 1)));
+    let cause = |key| project.replay().attempt(|attempt| ask(attempt, key, 1)).1.cause;
+    assert_eq!(cause("on 2031-04-10"), Some(Cause::VolatileRequest));
+    assert_eq!(cause("on Monday"), Some(Cause::NoRecording));
+    let build = |setup: &Attempt| ask(setup, "embed", 1).ok_or(());
+    let (_, traced) = project.replay().attempt(|at| Fixture::new("index").get(at, build).is_ok());
+    assert_eq!(traced.cause, Some(Cause::NoRecording));
+}
+
+#[test]
+fn a_detached_attempt_makes_each_call_and_tells_what_it_saw() {
+    for value in [1, 2] {
+        assert_eq!(ask(&Attempt::detached(), "key", value), Some(value));
+    }
+    let attempt = Attempt::detached_as(Some("next"), 3);
+    attempt.log("hello");
+    attempt.usage(Usage::tokens(2, 1));
+    assert!(attempt.recorded("key", || Err::<u32, _>("no GPU")).is_err());
+    let observed = attempt.observed();
+    assert_eq!((attempt.variant(), attempt.index()), (Some("next"), 3));
+    assert_eq!((&*observed.log, observed.usage), ("hello\n", Some(Usage::tokens(2, 1))));
+    assert_has(&observed.unknown.unwrap(), "no GPU");
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::Attempt;
-use crate::calls::secrets;
-use crate::outcome::Outcome;
-use crate::score::Score;
-use crate::trace::{Stage, Traced};
+use super::caller::Caller;
+use super::secrets;
+use super::trace::Traced;
+use crate::record::Stage;
+use crate::score::{Outcome, Score};
 
-impl Attempt {
+impl Caller {
     /// Ends the attempt, as `Trace::end` does, and makes its trace and `score` fit to keep.
     pub(crate) fn end(&self, score: Option<&mut Score>) -> Option<Traced> {
         let mut traced = self.trace().end()?;
@@ -20,11 +20,11 @@ impl Attempt {
 
     fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
         let strays = &self.calls().strays;
-        if strays.count() != self.0.strays_before {
+        if strays.count() != self.state().strays_before {
             traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));
         }
         #[cfg(feature = "endpoint")]
-        crate::calls::endpoint::close(self, traced.overruled.is_some());
+        self.close_endpoints(traced.overruled.is_some());
         if !self.has_called() && !secrets::any_in_environment() {
             return;
         }
@@ -49,25 +49,6 @@ impl Attempt {
         }
     }
 
-    /// Whether users' code has asked for an endpoint or a recorded call.
-    pub(crate) fn has_called(&self) -> bool {
-        let state = self.call_state();
-        #[cfg(feature = "endpoint")]
-        if !state.endpoints.is_empty() {
-            return true;
-        }
-        !state.first_free.is_empty()
-    }
-
-    /// Takes out credentials, which a client's error may quote with the URL, and puts each upstream
-    /// in place of its endpoint, whose address differs from run to run.
-    pub(crate) fn scrub(&self, text: &mut String) {
-        let state = self.call_state();
-        #[cfg(feature = "endpoint")]
-        state.endpoints.iter().for_each(|endpoint| endpoint.unmask(text));
-        state.secrets.redact(text);
-    }
-
     /// Under `--live`, the attempt to run in place of this one if that ended `unknown` on nothing
     /// but old replies. It asks anew for the scorer's replies, or if there are none, the system's.
     pub(crate) fn asking_again(&self, traced: &Traced, outcome: Outcome) -> Option<Self> {
@@ -75,7 +56,7 @@ impl Attempt {
         if outcome != Outcome::Unknown || is_ours || !self.calls().live {
             return None;
         }
-        if !self.call_state().ask_again.is_empty() {
+        if !self.state().ask_again.is_empty() {
             return None;
         }
         let calls = || traced.calls.iter().filter(|call| call.origin.is_model());
@@ -86,7 +67,7 @@ impl Attempt {
         }
         let context = Arc::clone(self.context());
         let again = Self::new(self.identity().clone(), self.trace().timeout(), context);
-        again.call_state().ask_again = suspects().map(|call| call.key).collect();
+        again.state().ask_again = suspects().map(|call| call.key).collect();
         Some(again)
     }
 }

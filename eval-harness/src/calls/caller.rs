@@ -1,0 +1,192 @@
+//! The handle through which one party to an attempt makes its calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::recording::{Place, Recording};
+use super::secrets::Secrets;
+use super::shared::{Calls, Context};
+use super::store::FIXTURE_MARK;
+use super::timeline::Timeline;
+use super::trace::{Identity, Trace};
+use crate::fingerprint::Fingerprint;
+use crate::lock::locked;
+use crate::record::{Call, CallOrigin, Cause, Stage};
+use crate::score::{Score, Unknown};
+use crate::text;
+
+/// How much of a request and of a reply the reports show.
+pub(super) const SHOWN: usize = 2_000;
+
+/// A handle to an attempt. Its calls and its usage are those of `stage`, whenever they come.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    shared: Arc<Shared>,
+    stage: Stage,
+}
+
+struct Shared {
+    identity: Identity,
+    context: Arc<Context>,
+    trace: Trace,
+    state: Mutex<CallState>,
+}
+
+#[derive(Default)]
+pub(super) struct CallState {
+    /// The keys of the calls that were answered or are open.
+    pub(super) taken: BTreeSet<Fingerprint>,
+    /// For each request and stage, an occurrence below which all are taken.
+    pub(super) first_free: BTreeMap<Fingerprint, u32>,
+    /// Recordings to pass over, since the attempt ended `unknown` on them.
+    pub(super) ask_again: BTreeSet<Fingerprint>,
+    /// The keys of this attempt's recordings, by what they would be with today's masks.
+    pub(super) remasked: Option<BTreeMap<Fingerprint, Fingerprint>>,
+    pub(super) secrets: Secrets,
+    pub(super) timeline: Timeline,
+    pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
+    pub(super) endpoints: Vec<Endpoint>,
+    pub(super) has_missed: bool,
+    /// How many stray requests the run had seen when the attempt began.
+    pub(super) strays_before: usize,
+}
+
+/// An endpoint that an attempt has asked for.
+pub(super) struct Endpoint {
+    pub(super) upstream: String,
+    pub(super) stage: Stage,
+    /// The upstream's origin, and the address that stands for it.
+    pub(super) origin: String,
+    pub(super) root: String,
+}
+
+/// A request in canonical form, with its place among the attempt's calls.
+pub(super) struct PlacedRequest {
+    pub(super) request: Value,
+    pub(super) origin: CallOrigin,
+    pub(super) place: Place,
+    pub(super) key: Fingerprint,
+    /// The key of this request's first occurrence.
+    pub(super) series: Fingerprint,
+}
+
+impl Caller {
+    /// The system's handle to a new attempt.
+    pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
+        let state = CallState { strays_before: context.calls.strays.count(), ..Default::default() };
+        let shared = Shared { identity, context, trace: Trace::new(timeout), state: state.into() };
+        Self { shared: Arc::new(shared), stage: Stage::System }
+    }
+
+    /// A handle to the same attempt for another party.
+    pub(crate) fn for_stage(&self, stage: Stage) -> Self {
+        Self { shared: Arc::clone(&self.shared), stage }
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.shared.identity
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.shared.context
+    }
+
+    pub(crate) fn calls(&self) -> &Calls {
+        &self.context().calls
+    }
+
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.shared.trace
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, CallState> {
+        locked(&self.shared.state)
+    }
+
+    pub(crate) fn is_fixture(&self) -> bool {
+        self.identity().case.ends_with(FIXTURE_MARK)
+    }
+
+    /// Whether users' code has asked for an endpoint or a recorded call.
+    pub(crate) fn has_called(&self) -> bool {
+        let state = self.state();
+        !state.endpoints.is_empty() || !state.first_free.is_empty()
+    }
+
+    pub(crate) fn log(&self, line: impl Display) {
+        let mut line = line.to_string();
+        self.scrub(&mut line);
+        if self.context().echo_log {
+            let case = &self.identity().case;
+            let _ = writeln!(std::io::stderr(), "[{case}] {}", text::one_line(&line));
+        }
+        self.trace().log(&line);
+    }
+
+    /// Takes out credentials, which a client's error may quote with the URL, and puts each upstream
+    /// in place of its endpoint, whose address differs from run to run.
+    pub(crate) fn scrub(&self, text: &mut String) {
+        let state = self.state();
+        for Endpoint { root, origin, .. } in &state.endpoints {
+            if text.contains(root) {
+                *text = text.replace(root, origin);
+            }
+        }
+        state.secrets.redact(text);
+    }
+
+    /// Makes the attempt `unknown`, whatever the application does with the error.
+    pub(crate) fn unresolved(&self, reason: impl Display) -> Unknown {
+        self.unresolved_for(None, reason)
+    }
+
+    pub(crate) fn unresolved_for(&self, cause: Option<Cause>, reason: impl Display) -> Unknown {
+        let unknown = Unknown::new(reason);
+        self.trace().overrule_for(cause, Score::unknown(&unknown.0));
+        unknown
+    }
+
+    /// Tells the trace of a call that stands for a fixture's, unless it has been told.
+    pub(crate) fn note_fixture(&self, call: Call) {
+        if self.state().taken.insert(call.key) {
+            self.trace().call(Call { stage: self.stage, ..call });
+        }
+    }
+
+    /// Tells the trace that the attempt rests on the recording `key`.
+    pub(super) fn note(
+        &self,
+        key: Fingerprint,
+        placed: &PlacedRequest,
+        recording: &Recording,
+        replayed: bool,
+    ) {
+        if recording.truncated {
+            self.log("a reply was truncated: the model reached its token limit");
+        }
+        let request = &placed.request;
+        let shown = request.get("body").or_else(|| request.get("key")).unwrap_or(request);
+        let answer = Some(&*recording.answer).filter(|answer| !answer.is_empty());
+        self.trace().call(Call {
+            key,
+            reply: recording.reply.fingerprint(),
+            stage: self.stage,
+            origin: placed.origin.clone(),
+            replayed,
+            latency_ms: recording.latency_ms as f64,
+            usage: recording.usage.as_ref().map(|bill| self.calls().prices.usage(bill)),
+            request_text: text::shorten(&shown.to_string(), SHOWN).into_owned(),
+            reply_text: text::shorten(answer.unwrap_or(recording.reply.text()), SHOWN).into_owned(),
+        });
+    }
+}

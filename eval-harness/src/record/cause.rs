@@ -1,0 +1,18 @@
+//! Why an attempt has no verdict, where the way out depends on it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Cause {
+    /// A call has no recording, and the run is not live.
+    NoRecording,
+    /// As `NoRecording`, but a date or an id in the request would make a new one miss too.
+    VolatileRequest,
+}
+
+impl Cause {
+    pub(crate) fn lacks_recording(self) -> bool {
+        matches!(self, Self::NoRecording | Self::VolatileRequest)
+    }
+}
