@@ -183,6 +183,7 @@ impl Caller {
             stage: self.stage,
             origin: placed.origin.clone(),
             replayed,
+            cut_off: recording.truncated,
             latency_ms: recording.latency_ms as f64,
             usage: recording.usage.as_ref().map(|bill| self.calls().prices.usage(bill)),
             request_text: text::shorten(&shown.to_string(), SHOWN).into_owned(),

@@ -60,6 +60,12 @@ impl LiveCall {
         &self.shared.caller
     }
 
+    /// The same for every attempt and case that makes this request.
+    #[cfg(feature = "endpoint")]
+    pub(super) fn request(&self) -> crate::fingerprint::Fingerprint {
+        crate::fingerprint::Fingerprint::of(self.shared.placed.request.to_string())
+    }
+
     /// How often this very call has failed already.
     pub(super) fn earlier_faults(&self) -> usize {
         self.caller().trace().faults_of(self.shared.placed.key)

@@ -21,6 +21,7 @@ mod live;
 mod lookup;
 mod miss;
 pub(crate) mod trace;
+mod unheard;
 
 // The ways to call.
 #[cfg(feature = "endpoint")]

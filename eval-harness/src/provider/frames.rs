@@ -73,8 +73,13 @@ impl Frames {
             ("data", "[DONE]") => return Some(Event::Done),
             ("data", data) => {
                 // Some servers leave no blank line between events.
-                if let (true, Ok(json)) = (self.data.is_empty() && !self.is_error, data.parse()) {
-                    return Some(Event::Json(json));
+                if let (true, Ok(json)) = (self.data.is_empty(), data.parse()) {
+                    let is_error = std::mem::take(&mut self.is_error);
+                    return Some(if is_error {
+                        Event::Error(data.into())
+                    } else {
+                        Event::Json(json)
+                    });
                 }
                 self.data.extend([data, "\n"]);
             }

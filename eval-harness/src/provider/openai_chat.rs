@@ -100,9 +100,6 @@ pub(super) fn read(reply: &mut Reply, event: &Value) -> Option<Progress> {
             let each = choices.iter().map(|choice| read_choice(reply, choice));
             each.max().unwrap_or(Progress::Begun)
         }
-        None if event["usage"]["completion_tokens"].is_number() && event["data"].is_null() => {
-            Progress::Unmarked
-        }
         None => read_embeddings(reply, event)?,
     };
     reply.name_model(&event["model"]);

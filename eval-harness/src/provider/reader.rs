@@ -6,6 +6,7 @@ use super::complaint::is_error;
 use super::format::Format;
 use super::frames::{Event, Frames};
 use super::json::one_or_more;
+use super::openai_usage;
 use super::reply::{Progress, Reply};
 
 /// Reads a stream as it arrives.
@@ -93,5 +94,8 @@ impl Reader {
                 return;
             }
         }
+        // Routes in no known format, as for ranking or images, mostly count as OpenAI does.
+        openai_usage::read(&mut self.reply, &event["usage"]);
+        self.reply.name_model(&event["model"]);
     }
 }

@@ -186,6 +186,7 @@ fn framework_block(message: &mut Message, block: &Value) -> bool {
     }
     match (text(&block["type"]), &keys(block).collect::<Vec<_>>()[..]) {
         ("tool_call" | "server_tool_call", _) => return bare_call(message, block),
+        ("reasoning", _) if block["text"].is_string() => message.think(&block["text"]),
         ("", ["ToolCall"]) => return framework_block(message, &block["ToolCall"]),
         ("", ["Text"]) => message.say(&block["Text"]),
         ("", ["ReasoningContent"]) => message.think(&block["ReasoningContent"]),

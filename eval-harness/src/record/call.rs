@@ -48,6 +48,9 @@ pub(crate) struct Call {
     #[serde(default, skip_serializing_if = "CallOrigin::is_model")]
     pub(crate) origin: CallOrigin,
     pub(crate) replayed: bool,
+    /// Whether the model stopped at its token limit, or at the end of its context.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) cut_off: bool,
     pub(crate) latency_ms: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) usage: Option<Usage>,

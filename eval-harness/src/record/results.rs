@@ -37,6 +37,8 @@ pub(crate) struct Extras {
     pub(crate) metrics: BTreeMap<String, f64>,
     /// Of all the requests and replies that the attempt rests on, in any order.
     pub(crate) replies: Option<Fingerprint>,
+    /// Whether a reply to the system was cut off at its token limit.
+    pub(crate) cut_off: bool,
     pub(crate) live_calls: usize,
     pub(crate) replayed_calls: usize,
     pub(crate) fixtures: Vec<FixtureUse>,
@@ -85,6 +87,9 @@ impl Ended {
                 scorer_usage,
                 metrics,
                 replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
+                cut_off: calls
+                    .iter()
+                    .any(|call| call.cut_off && call.stage == super::call::Stage::System),
                 live_calls: of_models(false),
                 replayed_calls: of_models(true),
                 fixtures: fixtures

@@ -1,5 +1,7 @@
 //! Answering one request: from its recording, or from the upstream with bounded retries.
 
+use std::cell::Cell;
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -9,16 +11,20 @@ use reqwest::Url;
 use serde_json::Value;
 use tokio::task::block_in_place;
 
-use super::fault::{self, Fault};
-use super::incoming::{self, Incoming};
+use super::fault::Fault;
+use super::incoming::Incoming;
+use super::mcp::Session;
 use super::reading::Reading;
 use super::response::{self, Head, Response};
-use super::{stream, upstream};
+use super::{doubt, stream, upstream};
 use crate::calls::caller::Caller;
 use crate::calls::live::LiveCall;
 use crate::calls::lookup::Found;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
+use crate::calls::unheard::gist;
+use crate::fingerprint::Fingerprint;
+use crate::provider;
 use crate::record::CallOrigin;
 use crate::score::Unknown;
 use crate::text;
@@ -29,7 +35,10 @@ const CLIENT_TRIES: usize = 4;
 /// A call on its way to the upstream.
 pub(super) struct Exchange {
     pub(super) call: LiveCall,
-    pub(super) model: Option<String>,
+    pub(super) reading: Reading,
+    session: Option<Arc<Session>>,
+    /// The gist of the unheard-of error that is on record as this request's answer.
+    recorded_error: Option<Fingerprint>,
     /// The method and URL, for messages.
     pub(super) subject: String,
 }
@@ -38,6 +47,7 @@ pub(super) struct Exchange {
 enum Tried {
     Answered(Response),
     Stream(Head, reqwest::Response),
+    Unheard(Head, Vec<u8>),
     Failed { fault: Fault, what: String, response: Response },
 }
 
@@ -54,15 +64,45 @@ pub(super) async fn answer(
     let request = Incoming::new(upstream, prefix, head, body.to_bytes());
     let request = request.map_err(|reason| caller.unresolved(reason))?;
     let canonical = request.canonical(&mut caller.state().secrets);
-    let model = incoming::model(&canonical);
-    let found = caller.look_up(canonical, CallOrigin::Model, &response::replayed)?;
-    match found {
-        Found::Replayed(response) => Ok(response),
+    let reading = Reading::of(&request, &canonical);
+    let session = Session::of(&request, &canonical["body"]);
+    let (found, recorded_error) = look_up(caller, canonical, &reading)?;
+    let mut response = match found {
+        Found::Replayed(response) => {
+            session.iter().for_each(|session| session.note_replayed(&request));
+            response
+        }
         Found::Live(call) => {
             let subject = format!("{} {}", request.method, request.address());
-            Exchange { call, model, subject }.run(&request).await
+            let session = session.clone();
+            Exchange { call, reading, session, recorded_error, subject }.run(&request).await?
         }
-    }
+    };
+    session.inspect(|session| session.name_in(&mut response));
+    Ok(response)
+}
+
+/// Passes over a recording that holds a fault. A live run passes over an unheard-of error too, which
+/// may have been one and costs nothing to ask about again, and gets its gist.
+fn look_up(
+    caller: &Caller,
+    canonical: Value,
+    reading: &Reading,
+) -> Result<(Found<Response>, Option<Fingerprint>), Unknown> {
+    let recorded_error = Cell::new(None);
+    let found = caller.look_up(canonical, CallOrigin::Model, &|reply| {
+        let (head, body) = response::replayed(reply)?;
+        match reading.fault_in(&head, &body) {
+            None => Ok(head.with_bytes(body)),
+            Some(Fault::Unheard) if !caller.calls().live => Ok(head.with_bytes(body)),
+            Some(fault) => {
+                let text = String::from_utf8_lossy(&body);
+                recorded_error.set((fault == Fault::Unheard).then(|| gist(&text)));
+                Err(format!("the provider {}", failure(&head, &text)))
+            }
+        }
+    })?;
+    Ok((found, recorded_error.get()))
 }
 
 impl Exchange {
@@ -71,7 +111,7 @@ impl Exchange {
         if call.earlier_faults() >= CLIENT_TRIES {
             return Err(call.fail(&format!("{} has failed {CLIENT_TRIES} times", self.subject)));
         }
-        let lack = self.model.as_ref().and_then(|model| calls.prices.lack(model));
+        let lack = self.reading.route.model.as_ref().and_then(|model| calls.prices.lack(model));
         if let (Some(_), Some(lack)) = (calls.throttle.max_cost, lack) {
             calls.throttle.stop(&lack);
         }
@@ -91,6 +131,7 @@ impl Exchange {
                     let time_left = time_left.saturating_sub(sent.elapsed());
                     return Ok(stream::relay(self, head, reply, time_left));
                 }
+                Tried::Unheard(head, body) => return self.take_unheard(&head, body).await,
                 Tried::Failed { fault, what, response } => (fault, what, response),
             };
             if let Fault::Passing(Some(wait)) = fault {
@@ -127,7 +168,11 @@ impl Exchange {
             let response = response::error(StatusCode::BAD_GATEWAY, &what);
             Ok(Tried::Failed { fault: Fault::Passing(None), what, response })
         };
-        let reply = match upstream::send(request).await {
+        let sent = match &self.session {
+            Some(session) => session.send(request).await,
+            None => upstream::send(request).await,
+        };
+        let reply = match sent {
             Ok(reply) => reply,
             Err(cause) => return unreachable(cause),
         };
@@ -151,12 +196,8 @@ impl Exchange {
         let caller = self.call.caller();
         let mut secrets = caller.state().secrets.clone();
         let mut json = serde_json::from_slice::<Value>(&body).ok();
-        let mut reading = Reading::default();
-        json.iter().for_each(|json| reading.add(json));
-        // Gateways send the status before they know how a model's reply will end.
-        let is_cut = json.is_none() && head.is("json") && head.content_encoding.is_none();
-        let is_false_success = self.model.is_some() && (reading.has_error || is_cut);
-        let is_success = head.status.is_success() && !is_false_success;
+        let (said, fault) = self.reading.read(head, headers, &body);
+        let is_success = head.status.is_success() && fault.is_none();
         let body = match String::from_utf8(body) {
             Ok(mut text) => {
                 if is_success {
@@ -169,14 +210,13 @@ impl Exchange {
             Err(bytes) => bytes.into_bytes(),
         };
         if !is_success {
-            let text = String::from_utf8_lossy(&body);
-            let fault = if head.status.is_success() {
-                fault::fatal(&text).or(Some(Fault::Passing(None)))
-            } else {
-                fault::classify(head.status, headers, &text, self.model.is_some())
-            };
+            if fault == Some(Fault::Unheard) {
+                return Ok(Tried::Unheard(head.clone(), body));
+            }
             if let Some(fault) = fault {
-                let what = format!("answered {}: {}", head.status, quote(&text));
+                let mut text = said.error.unwrap_or_else(|| String::from_utf8_lossy(&body).into());
+                secrets.redact_error(&mut text);
+                let what = failure(head, &text);
                 let response = if head.status.is_client_error() || head.status.is_server_error() {
                     head.with_bytes(body)
                 } else {
@@ -188,7 +228,8 @@ impl Exchange {
             return Ok(Tried::Answered(head.with_bytes(body)));
         }
         // A token that the reply grants goes to the client, but not into the file.
-        json.iter_mut().filter(|_| self.model.is_none()).for_each(|json| secrets.take_fields(json));
+        let may_grant = !self.reading.route.asks_a_model();
+        json.iter_mut().filter(|_| may_grant).for_each(|json| secrets.take_fields(json));
         let reply = match str::from_utf8(&body).map(str::to_owned) {
             Ok(mut text) => {
                 secrets.redact(&mut text);
@@ -196,15 +237,47 @@ impl Exchange {
             }
             Err(_) => head.recorded(&body),
         };
-        self.land(reading, reply)?;
+        self.land(said, reply)?;
         Ok(Tried::Answered(head.with_bytes(body)))
     }
 
-    pub(super) fn land(&self, mut reading: Reading, reply: Reply) -> Result<(), Unknown> {
-        let caller = self.call.caller();
-        caller.scrub(&mut reading.answer);
-        self.call.record(reading.into_answered(reply, self.model.clone(), &caller.calls().prices))
+    async fn take_unheard(&self, head: &Head, body: Vec<u8>) -> Result<Response, Unknown> {
+        let error = String::from_utf8_lossy(&body);
+        let fault = match self.recorded_error {
+            Some(recorded) if recorded == gist(&error) => None,
+            _ => doubt::settle(&self.call, self.model(), &error).await?,
+        };
+        let what = failure(head, &error);
+        match fault {
+            None => block_in_place(|| self.call.record(head.recorded(&body).into()))?,
+            Some(Fault::Unheard) => {
+                self.give_up(&Fault::Unheard, &format!("{what}\n{}", doubt::ADVICE))?
+            }
+            Some(fault) => self.give_up(&fault, &what)?,
+        }
+        Ok(head.with_bytes(body))
     }
+
+    fn model(&self) -> &str {
+        self.reading.route.model.as_deref().unwrap_or(&self.subject)
+    }
+
+    pub(super) fn land(&self, mut said: provider::Reply, reply: Reply) -> Result<(), Unknown> {
+        let (caller, calls) = (self.call.caller(), self.call.caller().calls());
+        if self.reading.route.format.is_some() && said.is_answer() {
+            let noted =
+                calls.throttle.unheard(|it| it.note_answer(self.model(), self.call.request()));
+            noted.unwrap_or_else(|error| drop(calls.fail(error)));
+        }
+        caller.scrub(&mut said.message.text);
+        self.call.record(self.reading.answered(&said, reply, &calls.prices))
+    }
+}
+
+/// What the provider did, if it replied with `text` and that is a fault.
+fn failure(head: &Head, text: &str) -> String {
+    let lack = if head.status.is_success() { " with no answer of a model" } else { "" };
+    format!("answered {}{lack}: {}", head.status, quote(text))
 }
 
 /// An error's body on one short line, less the partly starred key that OpenAI quotes.

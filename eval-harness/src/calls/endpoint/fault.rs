@@ -4,35 +4,14 @@ use std::time::{Duration, SystemTime};
 
 use hyper::StatusCode;
 use hyper::header::HeaderMap;
-use serde_json::Value;
+
+use crate::provider::{self, Complaint, Route};
 
 /// A provider that asks for a longer wait is out of quota for the purposes of this run.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-/// In the bodies of errors that mean a spent quota, whatever their status. Gemini words its limit
-/// for a minute as "exceeded your current quota" too, so those words tell nothing.
-const SPENT: [&str; 9] = [
-    // OpenAI
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "spend_limit_exceeded",
-    "usage_limit_exceeded",
-    "billing_hard_limit",
-    // Anthropic
-    "spend_limit_reached",
-    "credit balance is too low",
-    "api usage limits",
-    "billing_error",
-];
-
-/// Gemini refuses a key with status 400.
-const BAD_KEY: [&str; 5] = [
-    "api_key_invalid",
-    "api key not valid",
-    "api key expired",
-    "invalid_api_key",
-    "incorrect api key",
-];
+const SPENT: Fault = Fault::Fatal("the quota is spent");
+const BAD_KEY: Fault = Fault::Fatal("the provider refuses the key");
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fault {
@@ -42,72 +21,56 @@ pub(super) enum Fault {
     Lasting,
     /// No call of this run will succeed.
     Fatal(&'static str),
+    /// An error that we have never heard of, which may be about the request or about the account.
+    Unheard,
 }
 
-/// The fault in a reply, or `None` if it is the provider's answer to this very request, such as
-/// that the prompt is too long.
+/// The fault in an error, or `None` if it is the provider's answer to this very request, such as
+/// that the prompt is too long. An error in the body of a reply may come under any `status`.
 pub(super) fn classify(
+    route: &Route,
     status: StatusCode,
     headers: &HeaderMap,
-    body: &str,
-    names_model: bool,
+    error: &str,
 ) -> Option<Fault> {
-    if status.is_success() {
-        return None;
-    }
-    if let Some(fatal) = fatal(body) {
-        return Some(fatal);
-    }
-    let status = status.as_u16();
-    Some(match status {
-        401 => Fault::Fatal("the provider refuses the key"),
-        402 => Fault::Fatal("the quota is spent"),
-        // Gemini names the quota, as in `GenerateRequestsPerDayPerProjectPerModel`.
-        429 if body.contains("PerDay") => Fault::Fatal("the quota for the day is spent"),
-        408 | 409 | 429 | 500.. => match asked_wait(headers, body) {
-            Some(wait) if wait > LONGEST_WAIT => Fault::Fatal("the provider asks for a long wait"),
-            _ if headers.get("x-should-retry").is_some_and(|value| value == "false") => {
-                Fault::Lasting
-            }
-            wait => Fault::Passing(wait),
-        },
-        // About the account, as when Gemini is not offered in its region.
-        400 if body.contains("FAILED_PRECONDITION") || body.contains("must be verified") => {
-            Fault::Lasting
-        }
-        400 | 413 | 422 => return None,
+    let (complaint, asks_a_model) = (Complaint::of(error), route.asks_a_model());
+    Some(match (status.as_u16(), complaint) {
+        (_, Some(Complaint::Quota)) | (402, _) => SPENT,
+        (_, Some(Complaint::Key)) | (401, _) => BAD_KEY,
+        (429, Some(Complaint::DailyQuota)) => Fault::Fatal("the quota for the day is spent"),
+        // From a tool, the same words may be a result.
+        (_, Some(Complaint::Budget)) if asks_a_model => Fault::Fatal("the budget is spent"),
+        (408 | 409 | 429, _) => passing(headers, error),
+        (_, Some(Complaint::Request)) if asks_a_model => return None,
+        (200..300 | 500.., _) => passing(headers, error),
+        (_, Some(Complaint::Model)) if asks_a_model => Fault::Lasting,
+        (400, Some(Complaint::Account)) => Fault::Lasting,
+        (413, None) => return None,
+        (400 | 413 | 422, _) if route.format.is_some() => Fault::Unheard,
+        (400 | 413 | 422, _) => return None,
         // From a model, it means a wrong name or URL. From a tool, it is a result.
-        404 | 410 if !names_model => return None,
+        (404 | 410, _) if !asks_a_model => return None,
         _ => Fault::Lasting,
     })
 }
 
-/// The fault in an error's text, if that shows that it is fatal.
-pub(super) fn fatal(error: &str) -> Option<Fault> {
-    let error = error.to_ascii_lowercase();
-    let mentions = |marks: &[&str]| marks.iter().any(|mark| error.contains(mark));
-    if mentions(&SPENT) {
-        Some(Fault::Fatal("the quota is spent"))
-    } else {
-        mentions(&BAD_KEY).then_some(Fault::Fatal("the provider refuses the key"))
+fn passing(headers: &HeaderMap, error: &str) -> Fault {
+    match asked_wait(headers).or_else(|| provider::asked_wait(error)) {
+        Some(wait) if wait > LONGEST_WAIT => Fault::Fatal("the provider asks for a long wait"),
+        _ if headers.get("x-should-retry").is_some_and(|value| value == "false") => Fault::Lasting,
+        wait => Fault::Passing(wait),
     }
 }
 
-fn asked_wait(headers: &HeaderMap, body: &str) -> Option<Duration> {
+fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
     let seconds = |text: &str| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
     let until = |date| {
         let date = httpdate::parse_http_date(date).ok()?;
         Some(date.duration_since(SystemTime::now()).unwrap_or_default())
     };
-    let in_body = || {
-        let body: Value = serde_json::from_str(body).ok()?;
-        let details = body.get(0).unwrap_or(&body)["error"]["details"].as_array()?;
-        seconds(details.iter().find_map(|detail| detail["retryDelay"].as_str())?.strip_suffix('s')?)
-    };
     (header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000))
         .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
-        .or_else(in_body)
 }
 
 #[cfg(test)]
@@ -117,7 +80,8 @@ mod tests {
     fn fault(status: u16, header: Option<(&'static str, &str)>, body: &str) -> Option<Fault> {
         let mut headers = HeaderMap::new();
         header.map(|(name, value)| headers.insert(name, value.parse().unwrap()));
-        classify(StatusCode::from_u16(status).unwrap(), &headers, body, true)
+        let route = Route::of("POST", "/chat/completions", &serde_json::Value::Null);
+        classify(&route, StatusCode::from_u16(status).unwrap(), &headers, body)
     }
 
     #[test]

@@ -27,10 +27,11 @@ const OF_THE_CONNECTION: [&str; 12] = [
 ];
 
 /// The starts and the endings of headers that say who asks or when, and not what is asked.
-const NOISE_STARTS: [&str; 14] = [
+const NOISE_STARTS: [&str; 15] = [
     "amz-sdk-",
     "b3",
     "baggage",
+    "mcp-session-id",
     "openai-organization",
     "openai-project",
     "sentry-",
@@ -77,6 +78,7 @@ const READABLE: [&str; 6] = [
     "openai-beta",
 ];
 
+#[derive(Clone)]
 pub(super) struct Incoming {
     pub(super) method: Method,
     pub(super) url: Url,
@@ -230,15 +232,4 @@ fn parameters(url: &Url, secrets: &mut Secrets) -> Vec<String> {
     }
     kept.sort_by(|a, b| a.0.cmp(&b.0));
     kept.into_iter().map(|(name, value)| format!("{name}={value}")).collect()
-}
-
-/// The model that a canonical request asks to do paid work, if it names one.
-pub(super) fn model(request: &Value) -> Option<String> {
-    let url = request["url"].as_str()?;
-    if name_ends_in(url, &["counttokens", "inputtokens", "tokenize", "moderations"]) {
-        return None;
-    }
-    // Gemini has it in the path, as in `models/NAME:generateContent`.
-    let in_path = || Some(url.rsplit_once("/models/")?.1.split_once(':')?.0);
-    in_path().or_else(|| request["body"]["model"].as_str()).map(str::to_owned)
 }

@@ -1,8 +1,10 @@
 //! A loopback address that stands in for a provider, for whichever HTTP client the application has.
 
+mod doubt;
 mod exchange;
 mod fault;
 mod incoming;
+mod mcp;
 mod reading;
 mod response;
 mod server;

@@ -93,7 +93,8 @@ impl Head {
     }
 }
 
-pub(super) fn replayed(reply: &Reply) -> Result<Response, String> {
+/// The head and the body that `reply` recorded.
+pub(super) fn replayed(reply: &Reply) -> Result<(Head, Vec<u8>), String> {
     let Reply::Http { status, content_type, content_encoding, body } = reply else {
         return Err("it holds no HTTP reply".into());
     };
@@ -102,13 +103,14 @@ pub(super) fn replayed(reply: &Reply) -> Result<Response, String> {
         content_type: content_type.clone(),
         content_encoding: content_encoding.clone(),
     };
-    Ok(head.with_bytes(match body {
+    let body = match body {
         Body::Json(json) => json.get().into(),
         Body::Text(parts) => parts.concat().into_bytes(),
         Body::Base64(digits) => {
             BASE64_STANDARD.decode(digits).map_err(|cause| cause.to_string())?
         }
-    }))
+    };
+    Ok((head, body))
 }
 
 /// A reply that no client retries: they retry 408, 409, 429 and 5xx.

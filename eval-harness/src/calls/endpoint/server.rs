@@ -16,11 +16,13 @@ use reqwest::Url;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
-use super::exchange;
 use super::response::{self, Response};
+use super::{exchange, mcp};
 use crate::calls::caller::Caller;
 use crate::calls::shared::Context;
 use crate::lock::locked;
+
+const TOKEN_LENGTH: usize = 32;
 
 #[derive(Clone)]
 pub(super) enum Route {
@@ -58,7 +60,8 @@ impl Server {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
             .map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
-        let root = format!("http://{}/{:032x}", self.address, u128::from_le_bytes(bytes));
+        let root =
+            format!("http://{}/{:0TOKEN_LENGTH$x}", self.address, u128::from_le_bytes(bytes));
         replace(&root, route);
         Ok(root)
     }
@@ -87,8 +90,14 @@ async fn accept(listener: TcpListener) {
 }
 
 async fn route(request: Request<Incoming>) -> Response {
-    let token = request.uri().path().split('/').nth(1).unwrap_or_default().to_owned();
+    // Not up to the next slash, since some clients append a path to the base URL without one.
+    let token = request.uri().path().get(1..=TOKEN_LENGTH).unwrap_or_default().to_owned();
     let route = locked(&ROUTES).get(&token).cloned();
+    if route.is_some()
+        && let Some(response) = mcp::upkeep(request.method(), request.headers()).await
+    {
+        return response;
+    }
     match route {
         Some(Route::Open { caller, upstream }) => {
             let answer = exchange::answer(&caller, &upstream, 1 + token.len(), request).await;

@@ -5,29 +5,32 @@ use std::time::Duration;
 
 use http_body_util::Either;
 use hyper::body::Bytes;
+use hyper::header::HeaderMap;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::block_in_place;
 
 use super::exchange::{Exchange, quote};
 use super::fault::{self, Fault};
-use super::reading::{Progress, Reading};
 use super::response::{Head, Relay, Response};
 use super::upstream;
 use crate::calls::secrets::Secrets;
+use crate::provider::{Progress, Reader, Reply, Route};
+
+/// How long to wait for a `[DONE]` after the last event. Some servers keep the connection open.
+const LINGER: Duration = Duration::from_millis(250);
 
 struct Stream {
     client: UnboundedSender<io::Result<Bytes>>,
     secrets: Secrets,
     is_sse: bool,
-    reading: Reading,
+    reader: Reader,
     /// The lines so far, of which the client has the first `passed_on` bytes.
     body: Vec<u8>,
     passed_on: usize,
-    in_error_event: bool,
 }
 
 enum Broken {
-    ErrorEvent(String),
+    ErrorEvent(Fault, String),
     Cut(String),
 }
 
@@ -44,21 +47,18 @@ pub(super) fn relay(
         client,
         secrets: exchange.call.caller().state().secrets.clone(),
         is_sse: head.is("event-stream"),
-        reading: Reading::default(),
+        reader: Reader::new(exchange.reading.route.format),
         body: Vec::new(),
         passed_on: 0,
-        in_error_event: false,
     };
     tokio::spawn(async move {
         let read = tokio::time::timeout(time_left, stream.read(reply)).await;
+        let read =
+            read.map(|read| read.and_then(|()| stream.finish(&exchange.reading.route, &head)));
         // The call is closed before the client sees the end, so that its next call comes after.
         let ends_cleanly = block_in_place(|| match read {
-            Ok(Ok(())) => {
-                let reading = std::mem::take(&mut stream.reading);
-                exchange.land(reading, head.recorded(&stream.body)).is_ok()
-            }
-            Ok(Err(Broken::ErrorEvent(event))) => {
-                let fault = fault::fatal(&event).unwrap_or(Fault::Lasting);
+            Ok(Ok(said)) => exchange.land(said, head.recorded(&stream.body)).is_ok(),
+            Ok(Err(Broken::ErrorEvent(fault, event))) => {
                 let _ = exchange.give_up(&fault, &format!("streamed an error: {}", quote(&event)));
                 true
             }
@@ -84,61 +84,70 @@ impl Stream {
     async fn read(&mut self, mut reply: reqwest::Response) -> Result<(), Broken> {
         // Whole lines only, so that a key cannot slip through in two halves.
         let mut line = Vec::new();
-        while let Some(chunk) =
-            reply.chunk().await.map_err(|e| Broken::Cut(upstream::describe(e)))?
-        {
+        while let Some(chunk) = self.next_chunk(&mut reply).await? {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
                 line.extend_from_slice(piece);
                 if line.ends_with(b"\n") {
                     self.add(std::mem::take(&mut line))?;
                 }
             }
-            // Some servers keep the connection open after the last event.
-            let ends_event = self.body.ends_with(b"\n\n") || self.body.ends_with(b"\n\r\n");
-            if self.reading.progress == Progress::Closed && ends_event && line.is_empty() {
+            if self.body.ends_with(b"data: [DONE]\n\n") && line.is_empty() {
                 return Ok(());
             }
-            if self.reading.progress < Progress::Answered {
+            let so_far = self.reader.so_far();
+            if so_far.error.is_none() && so_far.progress < Progress::Answered {
                 self.pass_on();
             }
         }
-        let ends_in_a_line = !line.is_empty();
-        self.add(line)?;
-        match self.reading.progress {
-            _ if self.in_error_event => Err(Broken::ErrorEvent(String::new())),
-            Progress::Begun => Err(Broken::Cut("it ended before its last event".into())),
-            Progress::Unmarked if self.body.is_empty() => Err(Broken::Cut("it was empty".into())),
-            Progress::Unmarked if ends_in_a_line && self.is_sse => {
-                Err(Broken::Cut("it ended within an event".into()))
-            }
-            _ => Ok(()),
+        self.add(line)
+    }
+
+    async fn next_chunk(&self, reply: &mut reqwest::Response) -> Result<Option<Bytes>, Broken> {
+        let so_far = self.reader.so_far();
+        if so_far.progress == Progress::Closed || so_far.error.is_some() {
+            let last = tokio::time::timeout(LINGER, reply.chunk()).await;
+            let last = last.ok().and_then(Result::ok).flatten();
+            // Keep-alives after the last event could go on for ever.
+            let has_ended = self.body.ends_with(b"\n\n") || self.body.ends_with(b"\n\r\n");
+            let is_wanted =
+                |chunk: &Bytes| !has_ended || chunk.windows(6).any(|it| it == b"[DONE]");
+            return Ok(last.filter(is_wanted));
         }
+        reply.chunk().await.map_err(|cause| Broken::Cut(upstream::describe(cause)))
     }
 
     fn add(&mut self, line: Vec<u8>) -> Result<(), Broken> {
+        self.reader.push(&line);
         let mut line =
             String::from_utf8(line).map_err(|_| Broken::Cut("it is not UTF-8".into()))?;
-        let (field, value) =
-            if self.is_sse { line.split_once(':').unwrap_or_default() } else { ("data", &*line) };
-        let mut is_error = field == "error";
-        match (field, value.trim()) {
-            ("event", "error") => self.in_error_event = true,
-            ("data", "[DONE]") => self.reading.progress = Progress::Closed,
-            ("data", data) => {
-                serde_json::from_str(data).iter().for_each(|event| self.reading.add(event));
-                is_error = self.in_error_event || self.reading.has_error;
-            }
-            _ => {}
-        }
-        if is_error {
+        if self.reader.so_far().error.is_some() {
             self.secrets.redact_error(&mut line);
-            self.body.extend_from_slice(line.as_bytes());
-            self.body.push(b'\n');
-            return Err(Broken::ErrorEvent(line));
+        } else {
+            self.secrets.redact(&mut line);
         }
-        self.secrets.redact(&mut line);
         self.body.extend_from_slice(line.as_bytes());
         Ok(())
+    }
+
+    /// What the stream said, if it may be recorded.
+    fn finish(&mut self, route: &Route, head: &Head) -> Result<Reply, Broken> {
+        let said = std::mem::replace(&mut self.reader, Reader::new(None)).finish();
+        if let Some(error) = &said.error {
+            return match fault::classify(route, head.status, &HeaderMap::new(), error) {
+                Some(fault) => Err(Broken::ErrorEvent(fault, error.clone())),
+                None => Ok(said),
+            };
+        }
+        let why = match said.progress {
+            Progress::Begun => "it ended before its last event",
+            Progress::Unmarked if self.body.is_empty() => "it was empty",
+            Progress::Unmarked if self.is_sse && !self.body.ends_with(b"\n") => {
+                "it ended within an event"
+            }
+            _ if route.format.is_some() && !said.is_answer() => "it held no answer of a model",
+            _ => return Ok(said),
+        };
+        Err(Broken::Cut(why.into()))
     }
 
     fn pass_on(&mut self) {

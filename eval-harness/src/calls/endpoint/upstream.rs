@@ -10,6 +10,8 @@ use rustls_platform_verifier::BuilderVerifierExt;
 
 use super::incoming::Incoming;
 
+pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// Sends `request` once. The error says what went wrong, without the URL, which may hold a key.
 pub(super) async fn send(request: &Incoming) -> Result<reqwest::Response, String> {
     let Incoming { method, url, headers, body } = request;
@@ -66,6 +68,6 @@ pub(crate) fn builder(
         .tls_backend_preconfigured(config.with_no_client_auth())
         .redirect(within_origin)
         .referer(false)
-        .connect_timeout(Duration::from_secs(10));
+        .connect_timeout(CONNECT_TIMEOUT);
     Ok(if loopback { builder.no_proxy() } else { builder })
 }

@@ -190,6 +190,7 @@ fn summary(name: &str, traced: &Traced) -> Option<Call> {
         latency_ms: 0.0,
         usage,
         request_text: format!("the fixture `{name}`"),
+        cut_off: false,
         reply_text: format!("built from {}", text::count(calls.len(), "recorded call")),
     })
 }
