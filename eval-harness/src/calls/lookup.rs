@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::caller::{Caller, PlacedRequest};
+use super::former::former_request;
 use super::live::LiveCall;
 use super::mask::edit_strings;
 use super::miss::{self, Miss};
@@ -102,12 +103,20 @@ impl Caller {
             let recording = self.calls().store.read(self.identity(), key, expected)?;
             Ok(recording.map(|recording| (key, recording)))
         };
-        match read(placed.key)? {
-            None if !self.calls().masks.is_empty() => {
-                self.remasked(placed.key)?.map_or(Ok(None), read)
+        let former =
+            former_request(&placed.request).map(|mut it| placed.place.key(canonical(&mut it)));
+        for key in std::iter::once(placed.key).chain(former) {
+            let found = match read(key)? {
+                None if !self.calls().masks.is_empty() => {
+                    self.remasked(key)?.map_or(Ok(None), read)?
+                }
+                found => found,
+            };
+            if found.is_some() {
+                return Ok(found);
             }
-            found => Ok(found),
         }
+        Ok(None)
     }
 
     /// Finds a recording from before a mask was added, which need not be paid for again.

@@ -4,6 +4,7 @@
 
 // What the calls of a run share.
 mod accept;
+mod former;
 mod mask;
 pub(crate) mod price;
 pub(crate) mod recording;

@@ -1,11 +1,16 @@
 //! Scorers that ask a model, and the calibration by which one earns the right to gate.
 
+mod asking;
 pub(crate) mod calibration;
 #[cfg(feature = "judge")]
 mod client;
+#[cfg(not(feature = "judge"))]
+mod feature_off;
+mod keep;
 mod model;
 mod prompt;
 mod rubric;
+mod scale;
 #[cfg(feature = "judge")]
 mod similarity;
 mod task;
@@ -22,13 +27,17 @@ use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
 use crate::trace::JudgeUse;
 use calibration::Limits;
+use keep::keep;
 
 /// A scorer that asks a model whether an output meets a rubric.
 ///
 /// Its calls are recorded and replayed like any other. Give it to [`Suite::judge`](crate::Suite::judge):
 /// a run that uses it blocks until it has passed on its [held-out](Self::held_out) sample.
 ///
+/// A judge that is set up at run time goes in a `LazyLock`, with the methods that start with `with_`.
+///
 /// ```
+/// # #[cfg(feature = "judge")] mod evals {
 /// use eval_harness::judge::{Judge, Model, Rubric};
 /// use eval_harness::prelude::*;
 /// # fn answer(question: &str) -> String { question.into() }
@@ -43,6 +52,8 @@ use calibration::Limits;
 ///     system: |row| answer(&row.input),
 ///     scorer: |reply, row, attempt| AGREES.score(reply, row, attempt),
 /// }
+/// # }
+/// # fn main() {}
 /// ```
 #[derive(Debug)]
 pub struct Judge {
@@ -62,6 +73,11 @@ impl Judge {
         Self { name, rubric, model, development: None, held_out: None, limits, uncalibrated: None }
     }
 
+    /// As [`new`](Self::new), for a name that is made at run time.
+    pub fn with_name(name: impl AsRef<str>, rubric: Rubric, model: Model) -> Self {
+        Self::new(keep(name), rubric, model)
+    }
+
     /// Labelled rows to work on the rubric with, which `--calibrate` judges. They prove nothing.
     /// The path starts at the root of the suite's package.
     pub const fn development(mut self, file: &'static str) -> Self {
@@ -69,11 +85,21 @@ impl Judge {
         self
     }
 
+    /// As [`development`](Self::development), for a path that is made at run time.
+    pub fn with_development(self, file: impl AsRef<str>) -> Self {
+        self.development(keep(file))
+    }
+
     /// Labelled rows that had no part in shaping the judge, which `--calibrate --held-out` judges.
     /// After that they are spent for any other rubric, model or settings.
     pub const fn held_out(mut self, file: &'static str) -> Self {
         self.held_out = Some(file);
         self
+    }
+
+    /// As [`held_out`](Self::held_out), for a path that is made at run time.
+    pub fn with_held_out(self, file: impl AsRef<str>) -> Self {
+        self.held_out(keep(file))
     }
 
     /// How many held-out rows it needs labelled pass, and as many labelled fail. Default: 20.
@@ -136,8 +162,10 @@ impl Judge {
 
     /// Of all that bears on a verdict, apart from the row.
     pub(crate) fn digest(&self) -> Fingerprint {
-        let asked = Fingerprint::of(prompt::instructions(&self.rubric)).then(prompt::SCHEMA);
-        asked.then(self.model.to_string())
+        let rubric = &self.rubric;
+        let asked = Fingerprint::of(prompt::instructions(rubric)).then(prompt::schema(rubric));
+        let digest = asked.then(self.model.identity());
+        rubric.scale.map_or(digest, |scale| digest.then([scale.passing]))
     }
 
     /// What to ask, or the score if there is nothing to ask.
@@ -148,7 +176,7 @@ impl Judge {
         if let Some(cause) = self.rubric.lacks(task) {
             return Err(Score::unknown(cause));
         }
-        Ok(Prompt::new(&self.rubric, &self.model, task, gradable(output)?))
+        Ok(self.model.prompt(&self.rubric, prompt::material(task, gradable(output)?)))
     }
 
     fn conclude(
@@ -158,7 +186,7 @@ impl Judge {
         task: &Task<'_>,
     ) -> Score {
         let score = match judged {
-            Ok((prompt, Ok(reply))) => verdict::read(&reply, &prompt.user),
+            Ok((prompt, Ok(reply))) => verdict::read(&reply, &prompt.user, self.rubric.scale),
             Ok((_, Err(cause))) => Score::unknown(cause),
             Err(score) => score,
         };

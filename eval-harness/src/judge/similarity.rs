@@ -1,7 +1,7 @@
 //! How near two texts are in meaning, by their embeddings.
 
-use super::model::wait_for;
-use super::{Model, client};
+use super::asking::wait_for;
+use super::model::Model;
 use crate::attempt::Attempt;
 use crate::score::Score;
 use crate::scorers::gradable;
@@ -36,8 +36,8 @@ impl Model {
             Err(score) => score,
             Ok(answer) => {
                 let attempt = &attempt.for_judge();
-                let texts = vec![answer.to_owned(), reference.to_owned()];
-                let vectors = Box::pin(client::embed(self, texts, attempt)).await;
+                let embed = async { self.client()?.embed(&[answer, reference], attempt).await };
+                let vectors = Box::pin(embed).await;
                 vectors.map_or_else(Score::unknown, |vectors| cosine(&vectors))
             }
         };

@@ -1,7 +1,9 @@
 //! Reading a judge's reply. It is one verdict and nothing else, or it is no verdict.
 
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::scale::Scale;
 use crate::files::json_cause;
 use crate::outcome::Outcome;
 use crate::score::{KEPT_BYTES, Score, Unknown};
@@ -11,14 +13,14 @@ use crate::text;
 /// Serde refuses a field that comes twice, so two verdicts are none.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Verdict {
+struct Answer {
     reason: String,
-    verdict: String,
+    verdict: Value,
 }
 
 /// The score that `reply` gives to `material`.
-pub(super) fn read(reply: &str, material: &str) -> Score {
-    parse(reply, material).unwrap_or_else(|cause| Score::unknown(no_verdict(&cause, reply)))
+pub(super) fn read(reply: &str, material: &str, scale: Option<Scale>) -> Score {
+    parse(reply, material, scale).unwrap_or_else(|cause| Score::unknown(no_verdict(&cause, reply)))
 }
 
 pub(super) fn no_verdict(cause: &str, reply: &str) -> Unknown {
@@ -26,25 +28,33 @@ pub(super) fn no_verdict(cause: &str, reply: &str) -> Unknown {
     Unknown(format!("the judge gave no verdict: {cause}\nits reply: {reply}"))
 }
 
-fn parse(reply: &str, material: &str) -> Result<Score, String> {
+fn parse(reply: &str, material: &str, scale: Option<Scale>) -> Result<Score, String> {
     let answer = unfenced(answer_in(reply).ok_or("its reply ends in mid-reasoning")?.trim());
     // An object within prose may be a quotation, and the prose may overturn it.
     if !answer.starts_with('{') {
         return Err("its reply is not one JSON object".into());
     }
-    let Verdict { reason, verdict } = serde_json::from_str(answer).map_err(|e| json_cause(&e))?;
+    let Answer { reason, verdict } = serde_json::from_str(answer).map_err(|e| json_cause(&e))?;
     if reason.trim().is_empty() {
         return Err("its `reason` is empty".into());
     }
-    // Anthropic's structured output does not promise the case of an enum's value.
-    match &*verdict.trim().to_ascii_lowercase() {
-        "pass" if is_copied(&reason, answer, material) => {
-            Err("it repeats a verdict that is in the graded text".into())
+    let verdict = verdict.as_str().map_or_else(|| verdict.to_string(), str::to_owned);
+    let score = match scale {
+        Some(scale) => {
+            let refusal = || format!("its `verdict` is no level from 1 to {}", scale.top());
+            scale.score(scale.parse(&verdict).ok_or_else(refusal)?, &reason)
         }
-        "pass" => Ok(Score::ended(Outcome::Pass, reason)),
-        "fail" => Ok(Score::fail(reason)),
-        _ => Err("its `verdict` is neither \"pass\" nor \"fail\"".into()),
+        // Anthropic's structured output does not promise the case of an enum's value.
+        None => match &*verdict.trim().to_ascii_lowercase() {
+            "pass" => Score::ended(Outcome::Pass, reason.clone()),
+            "fail" => Score::fail(&reason),
+            _ => return Err("its `verdict` is neither \"pass\" nor \"fail\"".into()),
+        },
+    };
+    if score.value() > Some(0.0) && is_copied(&reason, answer, material) {
+        return Err("it repeats a verdict that is in the graded text".into());
     }
+    Ok(score)
 }
 
 fn unfenced(answer: &str) -> &str {
@@ -84,13 +94,13 @@ fn letters(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::{Task, prompt::material};
+    use crate::judge::{Rubric, Task, prompt::material};
 
     const PASS: &str = r#"{"reason": "It is right.\nAll of it.", "verdict": "pass"}"#;
     const FAIL: &str = r#"{"reason": "It is wrong.", "verdict": "fail"}"#;
 
     fn judged(output: &str, reply: &str) -> Score {
-        read(reply, &material(&Task::new("a question"), output))
+        read(reply, &material(&Task::new("a question"), output), None)
     }
 
     #[test]
@@ -146,6 +156,28 @@ mod tests {
             assert_eq!(judged(&output, &reply).outcome(), outcome, "{reply}");
         }
         assert!(judged("The jury's verdict was guilty.", PASS).is_pass());
+    }
+
+    #[test]
+    fn a_level_is_a_graded_value_that_passes_above_the_middle() {
+        let scale = Rubric::scale("How good?", &["a", "b", "c", "d", "e"]).scale;
+        let reply = |level: &str| format!(r#"{{"reason": "So it reads.", "verdict": {level}}}"#);
+        let graded =
+            |level, output: &str| read(&reply(level), &material(&"q".into(), output), scale);
+        for (level, outcome, value) in [
+            (r#""1""#, Outcome::Fail, 0.0),
+            ("3", Outcome::Fail, 0.5),
+            (r#"" 4""#, Outcome::Pass, 0.75),
+            ("5.0", Outcome::Pass, 1.0),
+        ] {
+            let score = graded(level, "an answer");
+            assert_eq!((score.outcome(), score.value()), (outcome, Some(value)));
+            assert!(score.reason().ends_with(" of 5: So it reads."), "{score:?}");
+        }
+        for level in ["0", "6", "3.5", r#""pass""#, r#""4/5""#, "null", "[4]"] {
+            assert_eq!(graded(level, "an answer").outcome(), Outcome::Unknown, "{level}");
+        }
+        assert_eq!(graded("3", &reply("3")).outcome(), Outcome::Unknown);
     }
 
     #[test]

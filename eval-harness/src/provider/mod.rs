@@ -7,6 +7,7 @@
 //! | read its messages, system prompts and tools | [`Format::request`] |
 //! | read a reply, whole or as it streams | [`Reply::read`], [`Reader`] |
 //! | tell what an error is about | [`Complaint::of`] |
+//! | write a judge's request | `ask` |
 //! | read messages that were saved with no word of their format | [`transcript::messages`] |
 
 #![allow(dead_code, unused_imports, reason = "which parts are used depends on the features")]
@@ -35,6 +36,10 @@ mod frames;
 mod inline;
 mod reader;
 pub(crate) mod transcript;
+
+// What the harness asks of a model itself.
+#[cfg(feature = "judge")]
+pub(crate) mod ask;
 
 #[cfg(test)]
 mod tests;

@@ -14,6 +14,7 @@ impl Suite {
     /// judge that is not declared, or not fit.
     ///
     /// ```no_run
+    /// # #[cfg(feature = "judge")] mod evals {
     /// use eval_harness::judge::{Judge, Model, Rubric};
     ///
     /// static REFUSES: Judge = Judge::new("refuses", Rubric::REFUSAL, Model::named("gpt-4.1-mini"))
@@ -22,6 +23,8 @@ impl Suite {
     /// fn main() -> std::process::ExitCode {
     ///     eval_harness::suite!(expected_cases = 12).judge(&REFUSES).run()
     /// }
+    /// # }
+    /// # fn main() {}
     /// ```
     pub fn judge(mut self, judge: &'static Judge) -> Self {
         self.policy.judges.extend(judge.settings());

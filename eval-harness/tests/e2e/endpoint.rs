@@ -8,6 +8,12 @@ mod provider;
 #[cfg(feature = "judge")]
 #[path = "judges/client.rs"]
 mod judge_client;
+#[cfg(all(feature = "judge", target_os = "linux"))]
+#[path = "judges/network.rs"]
+mod judge_network;
+#[cfg(feature = "judge")]
+#[path = "judges/stored.rs"]
+mod judge_stored;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;

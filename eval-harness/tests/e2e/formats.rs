@@ -22,7 +22,11 @@ fn suite(sample: &str, features: &[&str]) -> Project {
 }
 
 fn restore<'a>(project: &'a Project, sample: &str) -> &'a Project {
-    let (root, mut paths) = (folder(sample), vec![folder(sample)]);
+    copy_in(project, folder(sample))
+}
+
+pub(crate) fn copy_in(project: &Project, root: PathBuf) -> &Project {
+    let mut paths = vec![root.clone()];
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             paths.extend(path.read_dir().unwrap().map(|child| child.unwrap().path()));

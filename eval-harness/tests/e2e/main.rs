@@ -7,6 +7,7 @@ mod audit;
 mod boundaries;
 mod comparing;
 mod counting;
+mod dependencies;
 mod endpoint;
 mod first_run;
 mod formats;

@@ -7,9 +7,9 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use http_body_util::BodyExt;
 use hyper::{Request, StatusCode};
-use reqwest::Url;
 use serde_json::Value;
 use tokio::task::block_in_place;
+use url::Url;
 
 use super::fault::Fault;
 use super::incoming::Incoming;
@@ -46,7 +46,7 @@ pub(super) struct Exchange {
 /// How one try ended.
 enum Tried {
     Answered(Response),
-    Stream(Head, reqwest::Response),
+    Stream(Head, upstream::Reply),
     Unheard(Head, Vec<u8>),
     Failed { fault: Fault, what: String, response: Response },
 }

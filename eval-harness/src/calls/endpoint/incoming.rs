@@ -1,11 +1,12 @@
 //! A client's request: what is sent on, and the canonical form by which it is known.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hyper::Method;
 use hyper::body::Bytes;
 use hyper::header::{CONTENT_TYPE, HeaderMap};
 use hyper::http::request::Parts;
-use reqwest::{Method, Url};
 use serde_json::{Map, Value};
+use url::Url;
 
 use crate::calls::secrets::{Secrets, is_secret_field, name_ends_in};
 use crate::fingerprint::sha256;

@@ -65,7 +65,7 @@ impl Session {
     }
 
     /// Sends `request` within the real session.
-    pub(super) async fn send(&self, request: &Incoming) -> Result<reqwest::Response, String> {
+    pub(super) async fn send(&self, request: &Incoming) -> Result<upstream::Reply, String> {
         let name = self.open().await?;
         let reply = upstream::send(&within(request, name.as_ref())).await?;
         if name.is_some() && reply.status() == StatusCode::NOT_FOUND {

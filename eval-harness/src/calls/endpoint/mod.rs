@@ -5,6 +5,7 @@ mod exchange;
 mod fault;
 mod incoming;
 mod mcp;
+mod proxy;
 mod reading;
 mod response;
 mod server;
@@ -13,8 +14,8 @@ pub(crate) mod upstream;
 
 use std::sync::Arc;
 
-use reqwest::Url;
 use tokio::runtime::Runtime;
+use url::Url;
 
 use super::caller::{Caller, Endpoint};
 use super::recorded::is_in_closure;

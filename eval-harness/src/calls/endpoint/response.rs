@@ -41,7 +41,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub(super) fn of(reply: &reqwest::Response) -> Self {
+    pub(super) fn of(reply: &super::upstream::Reply) -> Self {
         let header = |name| Some(reply.headers().get(name)?.to_str().ok()?.to_owned());
         Self {
             status: reply.status(),

@@ -12,9 +12,9 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
-use reqwest::Url;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
+use url::Url;
 
 use super::response::{self, Response};
 use super::{exchange, mcp};

@@ -38,7 +38,7 @@ enum Broken {
 pub(super) fn relay(
     exchange: Exchange,
     head: Head,
-    reply: reqwest::Response,
+    reply: upstream::Reply,
     time_left: Duration,
 ) -> Response {
     let (client, receiver) = mpsc::unbounded_channel();
@@ -81,7 +81,7 @@ pub(super) fn relay(
 }
 
 impl Stream {
-    async fn read(&mut self, mut reply: reqwest::Response) -> Result<(), Broken> {
+    async fn read(&mut self, mut reply: upstream::Reply) -> Result<(), Broken> {
         // Whole lines only, so that a key cannot slip through in two halves.
         let mut line = Vec::new();
         while let Some(chunk) = self.next_chunk(&mut reply).await? {
@@ -102,7 +102,7 @@ impl Stream {
         self.add(line)
     }
 
-    async fn next_chunk(&self, reply: &mut reqwest::Response) -> Result<Option<Bytes>, Broken> {
+    async fn next_chunk(&self, reply: &mut upstream::Reply) -> Result<Option<Bytes>, Broken> {
         let so_far = self.reader.so_far();
         if so_far.progress == Progress::Closed || so_far.error.is_some() {
             let last = tokio::time::timeout(LINGER, reply.chunk()).await;

@@ -73,7 +73,6 @@ impl Judge {
                 (1..=64).contains(&self.name.len()) && self.name.bytes().all(is_plain),
                 "its name must be 1 to 64 lowercase letters, digits, `-` and `_`",
             ),
-            (!self.rubric.text.trim().is_empty(), "its rubric is empty"),
             (limits.min_rows_per_label > 0, "`min_rows_per_label` must be 1 or more"),
             (
                 is_rate(limits.max_false_accept_rate),
@@ -90,7 +89,8 @@ impl Judge {
         ];
         let broken =
             rules.into_iter().filter(|(holds, _)| !holds).map(|(_, rule)| Error::new(rule));
-        let errors = broken.chain(self.model.mistake());
+        let errors = broken
+            .chain(self.rubric.mistake().into_iter().chain(self.model.mistake()).map(Error::new));
         errors.map(|error| error.help(format_args!("in the judge `{}`", self.name))).collect()
     }
 

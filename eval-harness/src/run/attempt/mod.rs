@@ -13,8 +13,6 @@ mod tests;
 pub(crate) use super::runtime;
 pub(crate) use super::{catch_panic, keep_panics_tidy, start_thread};
 pub(crate) use crate::calls::Context;
-#[cfg(feature = "judge")]
-pub(crate) use crate::calls::endpoint::upstream::builder as http_client;
 pub use detached::Observed;
 pub use fixture::Fixture;
 pub use handle::Attempt;

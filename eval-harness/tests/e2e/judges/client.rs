@@ -9,40 +9,25 @@ use super::provider::{Provider, respond};
 use crate::kit::{Project, Ran};
 
 const KEY: &str = "sk-0123456789-secret";
-const PASS: &str = r#"{"reason": "It agrees.", "verdict": "pass"}"#;
+pub(super) const PASS: &str = r#"{"reason": "It agrees.", "verdict": "pass"}"#;
 const OUTPUT: &str = r#"{{criterion}} {input} "}, "output": "x"#;
 
-const EVALS: &str = r#"
-use std::env::var;
-use std::sync::LazyLock;
-use eval_harness::judge::{Judge, Model, Rubric, Task};
-use eval_harness::prelude::*;
-
-static MODEL: LazyLock<Model> = LazyLock::new(|| {
-    let model = Model::named(var("MODEL").unwrap().leak()).url(var("URL").unwrap().leak());
-    match var("TUNED") {
-        Ok(_) => model.key_variable("TUNED").temperature(0.5).max_tokens(9).without_schema(),
-        Err(_) => model,
-    }
-});
-static JUDGE: LazyLock<Judge> =
-    LazyLock::new(|| Judge::new("agrees", Rubric::REFERENCE, *MODEL).uncalibrated("a test"));
-
-#[eval_case]
-fn judged(attempt: &Attempt) -> Score {
-    let task = Task::new("{{output}}").criterion("is short").reference_answer("{{name}}");
-    JUDGE.score(&var("OUTPUT").unwrap(), task, attempt)
+/// An empty project that runs `suites/asked.rs`.
+pub(super) fn project(name: &str) -> Project {
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let source = include_str!("../suites/asked.rs");
+        Project::with_features("judge-client", &["judge"], source).build().binary()
+    });
+    let project = Project::empty(name);
+    project.install(&BINARY);
+    project
 }
 
-#[eval_case]
-async fn embedded(attempt: &Attempt) -> Score {
-    MODEL.similarity_async("near", "close", attempt).await.threshold(0.97)
+/// The head and the body of a request.
+pub(super) fn parts(request: &str) -> (String, Value) {
+    let (head, body) = request.split_once("\r\n\r\n").unwrap();
+    (head.to_owned(), serde_json::from_str(body).unwrap())
 }
-
-fn main() -> std::process::ExitCode {
-    eval_harness::suite!(expected_cases = 2).judge(&JUDGE).run()
-}
-"#;
 
 struct Bench {
     project: Project,
@@ -52,11 +37,7 @@ struct Bench {
 
 impl Bench {
     fn new(name: &str, model: &'static str, response: Value) -> Self {
-        static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-            Project::with_features("judge-client", &["judge"], EVALS).build().binary()
-        });
-        let project = Project::empty(name);
-        project.install(&BINARY);
+        let project = project(name);
         let provider = Provider::new(move |_, stream| {
             respond(stream, 200, "content-type: application/json\r\n", response.to_string());
         });
@@ -71,12 +52,11 @@ impl Bench {
     /// The head and the body of the only request.
     fn request(&self) -> (String, Value) {
         let [request] = &self.provider.requests()[..] else { panic!("not one request") };
-        let (head, body) = request.split_once("\r\n\r\n").unwrap();
-        (head.to_owned(), serde_json::from_str(body).unwrap())
+        parts(request)
     }
 }
 
-fn openai(text: &str, finish: &str) -> Value {
+pub(super) fn openai(text: &str, finish: &str) -> Value {
     json!({"choices": [{"message": {"content": text}, "finish_reason": finish}]})
 }
 
@@ -111,13 +91,19 @@ fn settings_and_a_key_are_sent_when_given_and_a_replay_needs_no_key() {
 }
 
 #[test]
-fn anthropic_and_gemini_are_asked_for_the_schema_in_their_own_ways() {
+fn each_provider_is_asked_for_the_schema_in_its_own_way() {
     let claude = json!({"content": [{"type": "text", "text": PASS}], "stop_reason": "end_turn", "usage": {}});
     let gemini =
         json!({"candidates": [{"content": {"parts": [{"text": PASS}]}, "finishReason": "STOP"}]});
+    let step = json!({"type": "model_output", "content": [{"type": "text", "text": PASS}]});
+    let interaction = json!({"object": "interaction", "status": "completed", "steps": [step]});
+    let ollama = json!({"message": {"role": "assistant", "content": PASS}, "done": true});
     for (model, response, schema) in [
         ("claude-haiku-4-5", claude, "/output_config/format/schema"),
         ("gemini-2.5-flash", gemini, "/generationConfig/responseJsonSchema"),
+        ("gemini-4-argon", interaction, "/response_format/schema"),
+        ("llama3.2", ollama, "/format"),
+        ("command-a", openai(PASS, "stop"), "/response_format/schema"),
     ] {
         let bench = Bench::new(&format!("judge-{model}"), model, response);
         bench.run(RECORD, &[]).exits(0).says("test judged ... ok");
@@ -148,4 +134,54 @@ fn similarity_is_the_cosine_of_two_recorded_embeddings() {
         bench.run(flags, &[]).exits(1).says("0.960 is under the threshold 0.97");
     }
     assert_eq!(bench.request().1["input"], json!(["near", "close"]));
+}
+
+#[test]
+fn gemini_ollama_and_cohere_have_embeddings_too() {
+    let (near, close) = ([3, 4], [8, 6]);
+    for (model, response) in [
+        ("gemini-embedding-001", json!({"embeddings": [{"values": near}, {"values": close}]})),
+        ("nomic-embed-text", json!({"embeddings": [near, close]})),
+        ("embed-v4.0", json!({"data": [{"embedding": near}, {"embedding": close}]})),
+    ] {
+        let bench = Bench::new(&format!("judge-{model}"), model, response);
+        bench.run(&["embedded", "--live"], &[]).exits(1).says("0.960 is under the threshold");
+    }
+    let bench = Bench::new("judge-no-embeddings", "claude-haiku-4-5", json!({}));
+    bench.run(&["embedded", "--live"], &[]).exits(1).says("`anthropic::` has no embeddings");
+    assert_eq!(bench.provider.requests().len(), 0);
+}
+
+#[test]
+fn a_seed_is_not_sent_to_responses_which_would_refuse_it() {
+    let content = [json!({"type": "output_text", "text": PASS})];
+    let output = [json!({"type": "message", "role": "assistant", "content": content})];
+    let response = json!({"object": "response", "status": "completed", "output": output});
+    let bench = Bench::new("judge-seed", "gpt-5-mini", response);
+    bench.run(RECORD, &[("SEED", "7")]).exits(0).says("test judged ... ok");
+    let (head, body) = bench.request();
+    assert!(head.starts_with("POST /v1/responses ") && body.get("seed").is_none(), "{body}");
+}
+
+#[test]
+fn a_name_that_ends_like_an_effort_is_sent_whole() {
+    for (model, sent) in [("aliyun::qwen-max", "qwen-max"), ("o3-mini-high", "o3-mini-high")] {
+        let bench = Bench::new(&format!("judge-{sent}"), model, openai(PASS, "eos"));
+        bench.run(RECORD, &[]).exits(0).says("test judged ... ok");
+        let (_, body) = bench.request();
+        assert_eq!([&body["model"], &body["reasoning_effort"]], [&json!(sent), &Value::Null]);
+    }
+}
+
+#[test]
+fn a_model_that_cannot_be_asked_is_refused_at_the_start() {
+    let bench = Bench::new("judge-refused", "openai::small", openai(PASS, "stop"));
+    for (setting, cause) in [
+        (("MODEL", "vertex::gemini-2.5-flash"), "no client for `vertex::`"),
+        (("MODEL", "bedrock_api::amazon.nova-lite-v1:0"), "use `Model::function`"),
+        (("EFFORT", "hard"), "the reasoning effort `hard` is not one of none, minimal, low"),
+    ] {
+        bench.run(RECORD, &[setting]).exits(2).says(cause).says("in the judge `agrees`");
+    }
+    assert_eq!(bench.provider.requests().len(), 0);
 }
