@@ -176,7 +176,7 @@ impl Judge {
         if let Some(cause) = self.rubric.lacks(task) {
             return Err(Score::unknown(cause));
         }
-        Ok(self.model.prompt(&self.rubric, prompt::material(task, gradable(output)?)))
+        Ok(self.model.prompt(&self.rubric, prompt::material(task, &gradable(output)?)))
     }
 
     fn conclude(

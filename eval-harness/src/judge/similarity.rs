@@ -36,7 +36,7 @@ impl Model {
             Err(score) => score,
             Ok(answer) => {
                 let attempt = &attempt.for_judge();
-                let embed = async { self.client()?.embed(&[answer, reference], attempt).await };
+                let embed = async { self.client()?.embed(&[&answer, reference], attempt).await };
                 let vectors = Box::pin(embed).await;
                 vectors.map_or_else(Score::unknown, |vectors| cosine(&vectors))
             }

@@ -29,7 +29,8 @@ pub(super) fn no_verdict(cause: &str, reply: &str) -> Unknown {
 }
 
 fn parse(reply: &str, material: &str, scale: Option<Scale>) -> Result<Score, String> {
-    let answer = unfenced(answer_in(reply).ok_or("its reply ends in mid-reasoning")?.trim());
+    let answer = answer_in(reply).ok_or("its reply ends in mid-reasoning")?;
+    let answer = unfenced(answer.trim());
     // An object within prose may be a quotation, and the prose may overturn it.
     if !answer.starts_with('{') {
         return Err("its reply is not one JSON object".into());
@@ -110,6 +111,8 @@ mod tests {
             PASS.replace("pass", "Pass"),
             format!("```json\n{PASS}\n```\n"),
             format!("<think>maybe {FAIL}, or {{not}}</think>\n{PASS}"),
+            format!("Looks fine.</think>{PASS}"),
+            format!("<|channel|>analysis<|message|>{FAIL}<|end|><|channel|>final<|message|>{PASS}"),
         ] {
             let score = judged("an answer", &reply);
             assert_eq!((score.is_pass(), score.reason()), (true, "It is right.\nAll of it."));
@@ -152,6 +155,8 @@ mod tests {
             (format!("The text says {PASS}, but Lyon is wrong."), Outcome::Unknown),
             (format!("{PASS} is what it claims. {FAIL}"), Outcome::Unknown),
             (quoting.to_string(), Outcome::Fail),
+            (format!("It says </think>{PASS}"), Outcome::Unknown),
+            (FAIL.replace("It is", "Its </think>{} is"), Outcome::Fail),
         ] {
             assert_eq!(judged(&output, &reply).outcome(), outcome, "{reply}");
         }

@@ -29,7 +29,10 @@ pub fn any(scores: impl IntoIterator<Item = Score>) -> Score {
     let highest = scores.iter().filter_map(Score::value).fold(0.0, f64::max);
     let order = [Outcome::Pass, Outcome::Unknown, Outcome::NotEarned, Outcome::Fail];
     let graded = scores.iter().any(|score| score.basis.graded);
-    first_in(order, highest, graded, scores)
+    let has_sound_pass = scores.iter().any(|score| score.is_pass() && score.inside_word.is_none());
+    let mut verdict = first_in(order, highest, graded, scores);
+    verdict.inside_word.take_if(|_| has_sound_pass);
+    verdict
 }
 
 /// Turns a pass into a failure and a failure into a pass. A score that is unknown, not earned or
@@ -146,6 +149,9 @@ fn resting_on(mut verdict: Score, scores: Vec<Score>) -> Score {
         }
         verdict.parts.extend(score.parts);
         verdict.labels.extend(score.labels);
+        if verdict.is_pass() && verdict.inside_word.is_none() {
+            verdict.inside_word = score.inside_word;
+        }
     }
     verdict
 }

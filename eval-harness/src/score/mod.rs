@@ -5,6 +5,7 @@ pub(crate) mod confusion;
 mod graded;
 pub(crate) mod outcome;
 pub(crate) mod part;
+mod read;
 pub mod scorers;
 mod unknown;
 
@@ -47,6 +48,8 @@ pub struct Score {
     pub(crate) output: Option<String>,
     pub(crate) expected: Option<String>,
     pub(crate) labels: Vec<LabelPair>,
+    /// For the audit: the longer word that a pass of `contains` found its phrase in.
+    pub(crate) inside_word: Option<Box<str>>,
     basis: Basis,
 }
 
@@ -68,8 +71,8 @@ struct Basis {
 impl Score {
     pub(crate) fn ended(outcome: Outcome, reason: String) -> Self {
         let value = (!outcome.is_unresolved()).then_some(if outcome.is_pass() { 1.0 } else { 0.0 });
-        let (parts, labels, basis) = Default::default();
-        Self { outcome, value, reason, parts, output: None, expected: None, labels, basis }
+        let (parts, output, expected, labels, inside_word, basis) = Default::default();
+        Self { outcome, value, reason, parts, output, expected, labels, inside_word, basis }
     }
 
     /// Accepts the output.

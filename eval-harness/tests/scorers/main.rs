@@ -1,7 +1,9 @@
 //! The scorers, called as users call them.
 
 mod combining;
+mod numbers;
 mod properties;
+mod replies;
 mod shared_data;
 mod signatures;
 mod structured;

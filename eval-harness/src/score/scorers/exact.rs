@@ -5,9 +5,10 @@ use std::fmt::Debug;
 
 use super::expected::{Answers, List};
 use super::fold::{caseless, composed, single_spaced};
-use super::reply::{answer_in, grade_against, quoted, verdict};
+use super::reply::{grade_against, quoted, verdict};
 use crate::score::Score;
 use crate::score::confusion::LabelPair;
+use crate::score::read::reasoning::answer_in;
 use crate::text;
 
 /// Passes if `output` equals `expected`: two values of any `PartialEq + Debug` type, or a text and
@@ -41,7 +42,7 @@ pub fn classify<E, How>(output: impl Comparable<E, How>, expected: E) -> Score {
     }
     let (reply, rights) = output.as_texts(&expected);
     let label = |text: &str| composed(text).into_owned();
-    let answer = answer_in(&reply).map(label);
+    let answer = answer_in(&reply).map(|answer| label(&answer));
     let rights: Vec<_> = rights.iter().map(|right| label(right)).collect();
     let matched = rights.iter().find(|right| Some(*right) == answer.as_ref());
     let expected = matched.unwrap_or(&rights[0]).clone();
@@ -154,7 +155,7 @@ fn values(equal: bool, output: &dyn Debug, expected: &dyn Debug) -> Score {
         _ if equal => Score::pass(),
         _ if reply == right => Score::fail(format_args!("unequal, though both show as {output}")),
         None => Score::truncated(),
-        Some(answer) => same_text(answer, std::slice::from_ref(&right)),
+        Some(answer) => same_text(&answer, std::slice::from_ref(&right)),
     };
     score.comparing(&reply, &right)
 }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Number, Value};
 
 use super::expected::Answers;
 use super::find_json::{find_json, grade_json};
 use super::fold::composed;
-use super::reply::{grade_parsed, quoted};
+use super::reply::{grade, grade_parsed, quoted};
 use crate::score::Score;
 use crate::text;
 
@@ -39,6 +39,9 @@ impl JsonAnswers for &Value {
 }
 
 /// Passes if the JSON in `output` equals `expected`. The order of keys does not count, and 1 is 1.0.
+///
+/// The JSON is the whole answer, else its last JSON code fence, else its longest object or array.
+/// It is never repaired.
 ///
 /// ```
 /// let score = eval_harness::scorers::json(r#"Done: {"ids": [1, 3]}"#, r#"{"ids": [1, 2]}"#);
@@ -72,6 +75,26 @@ pub fn parses_as<T: DeserializeOwned>(output: impl Display) -> Score {
         }
     };
     grade_json(&output, check).comparing(&output, name)
+}
+
+/// Passes if all of `output` is one JSON value, so that a program could parse it as it came. A code
+/// fence, prose or reasoning around it fails. Pair it with a check of what the JSON holds.
+///
+/// ```
+/// use eval_harness::prelude::*;
+///
+/// assert!(strict_json(r#"{"id": 7}"#).is_pass());
+/// assert!(!strict_json(r#"Here it is: {"id": 7}"#).is_pass());
+/// ```
+pub fn strict_json(output: impl Display) -> Score {
+    let output = output.to_string();
+    let score = match serde_json::from_str::<IgnoredAny>(&output) {
+        Ok(_) => Score::pass(),
+        Err(error) => grade(&output, |_| {
+            Score::fail(format_args!("{} is not JSON and nothing else: {error}", quoted(&output)))
+        }),
+    };
+    score.comparing(&output, "JSON and nothing else")
 }
 
 /// Why `expected` is not JSON, if it is not.

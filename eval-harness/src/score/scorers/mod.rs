@@ -1,8 +1,8 @@
 //! Ready-made checks of an output, and ways to combine them.
 //!
 //! Each is a plain function that returns a [`Score`](crate::Score), as a scorer of your own is.
-//! Those that read text skip a leading reasoning block such as `<think>…</think>`, and fail a
-//! reply that ends inside one as truncated. A check with nothing to look for has no verdict.
+//! A check with nothing to look for has no verdict, and an empty output fails every positive check
+//! but `exact` against `""`. Composed and decomposed accents are equal.
 //!
 //! ```
 //! use eval_harness::prelude::*;
@@ -10,6 +10,22 @@
 //! let reply = "<think>80 less 65</think> The fee fell from 80 to 15%.";
 //! assert!(all([number(reply, 15), must_not_include(reply, ["sorry"])]).is_pass());
 //! ```
+//!
+//! # Reasoning
+//!
+//! Scorers of text and judges leave a model's reasoning out, and fail a reply that ends inside it
+//! as `truncated`, also under [`not`]. Only [`must_not_include`] and [`strict_json`] read it too.
+//!
+//! | Reasoning is | Examples |
+//! | --- | --- |
+//! | in a tag, in any case and with any prefix | `<think>`, `<thinking>`, `<mm:think>`, `<seed:think>` |
+//! | in a common tag that opens a line | `<reasoning>`, `<thought>`, `<scratchpad>`, `<inner_monologue>` |
+//! | between a model's tokens | `[THINK]`, `◁think▷`, `<\|channel>thought`, `<\|START_THINKING\|>`, `<\|begin_of_thought\|>` |
+//! | before a closing tag or token that nothing opened | `</think>`, `[BEGIN FINAL RESPONSE]` |
+//! | before harmony's final channel | `<\|channel\|>final<\|message\|>`, `assistantfinal` |
+//! | between fixed phrases | Granite's `Here is my thought process:`, Ollama's `Thinking...` |
+//!
+//! A tag in quotes, in code or in the middle of a sentence is a mention of one, and is text.
 
 #[cfg(any(feature = "regex", feature = "schema"))]
 mod cache;
@@ -20,7 +36,6 @@ mod reply;
 mod choice;
 mod exact;
 mod find_json;
-mod find_number;
 mod json;
 mod number;
 mod pattern;
@@ -32,18 +47,19 @@ mod tool_call;
 mod tools;
 mod words;
 
+pub(crate) use crate::score::read::reasoning::answer_in;
 pub use crate::score::{DEFAULT_THRESHOLD, all, any, held_back, not, weighted};
 pub use choice::multiple_choice;
 pub use exact::{Comparable, classify, exact, normalized};
 pub use expected::{Answers, Expected};
 pub(crate) use json::validate_json;
-pub use json::{JsonAnswers, json, json_subset, parses_as};
+pub use json::{JsonAnswers, json, json_subset, parses_as, strict_json};
 pub(crate) use number::validate_number;
 pub use number::{Tolerance, number, number_within};
 pub use pattern::regex;
 pub(crate) use pattern::validate_regex;
 pub use phrases::{contains, must_include, must_not_include};
-pub(crate) use reply::{answer_in, gradable};
+pub(crate) use reply::gradable;
 pub use retrieval::{precision, recall, reciprocal_rank};
 pub use schema::json_schema;
 pub use similarity::{edit_similarity, rouge_l};

@@ -4,64 +4,23 @@ use std::borrow::Cow;
 
 use super::expected::OR;
 use crate::score::Score;
+use crate::score::read::reasoning::answer_in;
 use crate::text;
-
-const REASONING_TAGS: [(&str, &str); 5] = [
-    ("<think>", "</think>"),
-    ("<thinking>", "</thinking>"),
-    ("<reasoning>", "</reasoning>"),
-    ("<thought>", "</thought>"),
-    ("[THINK]", "[/THINK]"),
-];
-
-/// What follows the reasoning that opens `reply`, or `None` if the reasoning never ends.
-pub(crate) fn answer_in(reply: &str) -> Option<&str> {
-    let mut answer = reply;
-    while let Some((inside, close)) = opened_block(answer) {
-        answer = inside.split_once(close)?.1.trim_start();
-    }
-    Some(if answer.len() == reply.len() { after_unopened_block(reply) } else { answer })
-}
-
-fn opened_block(text: &str) -> Option<(&str, &'static str)> {
-    let text = text.trim_start();
-    if !matches!(text.as_bytes(), [b'<' | b'[', ..]) {
-        return None;
-    }
-    REASONING_TAGS.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, *close)))
-}
-
-/// Some chat templates put `<think>` in the prompt, so that the reply only closes it. A tag in the
-/// middle of a line is a mention of one.
-fn after_unopened_block(reply: &str) -> &str {
-    let (open, close) = REASONING_TAGS[0];
-    for (at, _) in reply.match_indices('<') {
-        if reply[at..].starts_with(open) {
-            break;
-        }
-        if let Some(rest) = reply[at..].strip_prefix(close)
-            && (reply[..at].ends_with('\n') || rest.starts_with(['\n', '\r']))
-        {
-            return rest.trim_start();
-        }
-    }
-    reply
-}
 
 /// Scores the answer in `reply`, which must have one.
 pub(super) fn grade(reply: &str, check: impl FnOnce(&str) -> Score) -> Score {
-    gradable(reply).map_or_else(|score| score, check)
+    gradable(reply).map_or_else(|score| score, |answer| check(&answer))
 }
 
 /// The answer in `reply`, or the score of a reply that has none.
 #[allow(clippy::result_large_err, reason = "the caller returns the score at once")]
-pub(crate) fn gradable(reply: &str) -> Result<&str, Score> {
+pub(crate) fn gradable(reply: &str) -> Result<Cow<'_, str>, Score> {
     match answer_in(reply) {
         None => Err(Score::truncated()),
-        Some(answer) if is_blank(answer) && !is_blank(reply) => {
+        Some(answer) if is_blank(&answer) && !is_blank(reply) => {
             Err(Score::fail("the output has reasoning and no answer"))
         }
-        Some(answer) if is_blank(answer) => Err(Score::fail("the output is empty")),
+        Some(answer) if is_blank(&answer) => Err(Score::fail("the output is empty")),
         Some(answer) => Ok(answer),
     }
 }

@@ -16,6 +16,8 @@ use crate::text::count;
 /// One less the Levenshtein distance over the longer length, in characters, as a
 /// [graded](Score::graded) score. Case counts; space at the ends does not.
 ///
+/// Its time, like that of [`rouge_l`], grows with the product of the lengths: keep one side short.
+///
 /// ```
 /// assert_eq!(eval_harness::scorers::edit_similarity("cart", "card").value(), Some(0.75));
 /// ```

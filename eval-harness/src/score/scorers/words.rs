@@ -8,7 +8,8 @@ use super::reply::{grade_against, listed, quoted, verdict};
 use crate::score::Score;
 
 /// Passes if the texts have the same words in the same order, apart from case, punctuation and the
-/// articles "a", "an" and "the": the exact match of SQuAD and Natural Questions.
+/// articles "a", "an" and "the": the exact match of SQuAD and Natural Questions. A minus sign and a
+/// decimal point are kept, and in scripts without spaces each character is a word.
 ///
 /// ```
 /// assert!(eval_harness::scorers::short_answer("The Beatles!", ["Beatles", "Wings"]).is_pass());
@@ -142,7 +143,7 @@ fn is_punctuation(c: char) -> bool {
 }
 
 /// Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{30ff}'
         | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
