@@ -60,6 +60,7 @@ fn grouped_and_scaled_digits_are_one_number() {
         ("40k", 40_000.0),
         ("3万", 30_000.0),
         ("€.50", 0.5),
+        ("It rose from 5 to 7.", 7.0),
         ("negative 4", -4.0),
         ("x = - 4", -4.0),
     ]);
@@ -136,6 +137,10 @@ fn a_piece_of_an_expression_is_never_the_answer() {
         "7 squared",
         "(3, 7)",
         "3-7",
+        "3 to 7 days",
+        "between 3 and 7",
+        r"\boxed{(1,2)}",
+        r"\boxed{3 e}",
         "2024-01-07",
         "3 out of 4",
         "5 ± 2",

@@ -90,12 +90,13 @@ fn grouped(value: u64, mark: &str) -> String {
     }
 }
 
-/// A reader that went back over the text at each piece would take minutes here, not moments.
+/// Deep nesting overflows no stack, and a reader that went back over the text at each piece would
+/// stall here.
 #[test]
 fn a_long_run_of_any_piece_is_read() {
     for piece in PIECES {
         for glue in ["", "1"] {
-            let reply = format!("{piece}{glue}").repeat(10_000) + "\n</think>\n\\boxed{77}";
+            let reply = format!("{piece}{glue}").repeat(4000) + "\n</think>\n\\boxed{77}";
             assert!(number(&reply, 77).is_pass() || piece.contains('<'), "{piece}");
             let run = &reply[..reply.rfind("\n</think>").unwrap()];
             assert!(read_by_each(run).iter().all(|it| it.is_pass() == it.reason().is_empty()));

@@ -85,6 +85,9 @@ pub(crate) fn find(answer: &str) -> Choice {
         singled_out.extend(bold.filter_map(|span| label(&plain.text[span.start..], false)));
         singled_out.retain(|label| label.letter.is_ascii_uppercase() && !label.is_rejected());
     }
+    if singled_out.is_empty() && opening.is_none() {
+        singled_out.extend(last_word(&plain.text, &lower));
+    }
     let Some(first) = singled_out.first() else { return Choice::None };
     first.choice(singled_out.iter().map(|it| it.letter).find(|letter| *letter != first.letter))
 }
@@ -104,24 +107,41 @@ fn last_stated<'a>(plain: &'a Plain, lower: &str) -> Option<Label<'a>> {
     Some(starts.iter().filter_map(stated).find(is_hedged).unwrap_or(last))
 }
 
+fn is_mark(c: char) -> bool {
+    CLOSING_MARKS.contains(&c) || OPENING_MARKS.contains(&c)
+}
+
+/// The capital that ends `text[..end]`, and the lowered words before it but for an "option".
+fn label_before<'a, 'l>(text: &'a str, lower: &'l str, end: usize) -> Option<(&'l str, Label<'a>)> {
+    let named = text[..end].trim_end_matches(is_mark);
+    let before = named.strip_suffix(|c: char| c.is_ascii_uppercase())?;
+    let lead = lower[..before.len()].trim_end_matches(is_mark);
+    let noun = ["option", "choice", "answer"].iter().find_map(|noun| lead.strip_suffix(noun));
+    let label = Label { letter: named.chars().next_back()?, rest: &text[named.len()..] };
+    let starts_word = !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+    starts_word.then_some((noun.unwrap_or(lead).trim_end_matches(is_mark), label))
+}
+
+/// The option that ends the reply, as in "I think it is (B)."
+fn last_word<'a>(text: &'a str, lower: &str) -> Option<Label<'a>> {
+    let end = text.trim_end_matches(|c: char| is_mark(c) || "\n.!。".contains(c)).len();
+    let (lead, label) = label_before(text, lower, end)?;
+    let sentence = lead.rsplit(['.', '\n']).next()?;
+    let is_rejected = REJECTIONS.iter().any(|word| sentence.contains(word));
+    ([" is", "it's", "选"].iter().any(|verb| lead.ends_with(verb)) && !is_rejected).then_some(label)
+}
+
 /// The options that open a clause such as "so (B) is correct".
 fn praised<'a>(text: &'a str, lower: &str) -> Vec<Label<'a>> {
-    let is_mark = |c: char| CLOSING_MARKS.contains(&c) || OPENING_MARKS.contains(&c);
     let praised =
         PRAISES.iter().flat_map(|praise| lower.match_indices(praise)).filter_map(|(at, _)| {
-            let named = text[..at].trim_end_matches(is_mark);
-            let before = named.strip_suffix(|c: char| c.is_ascii_uppercase())?;
-            let lead = lower[..before.len()].trim_end_matches(is_mark);
-            let noun =
-                ["option", "choice", "answer"].iter().find_map(|noun| lead.strip_suffix(noun));
-            let lead = noun.unwrap_or(lead).trim_end_matches(is_mark);
+            let (lead, label) = label_before(text, lower, at)?;
             let opens_clause = lead.is_empty()
                 || lead.ends_with(['.', ',', ';', '\n'])
                 || [" so", "\nso", "therefore", "thus", "hence", "only"]
                     .iter()
                     .any(|it| lead.ends_with(it));
-            let letter = named.chars().next_back()?;
-            opens_clause.then_some(Label { letter, rest: &text[named.len()..] })
+            opens_clause.then_some(label)
         });
     praised.collect()
 }
@@ -191,7 +211,7 @@ impl<'a> Label<'a> {
     fn beside(self) -> Option<Self> {
         let near = &self.rest[..self.rest.floor_char_boundary(NEAR)];
         let unjoined = near.trim_start_matches(CLOSING_MARKS);
-        let mut next = unjoined.trim_start_matches([',', '/', '&', '、', '或', '和', ' ']);
+        let mut next = unjoined.trim_start_matches([',', ';', '/', '&', '、', '或', '和', ' ']);
         for joint in ["and/or ", "or ", "and ", "maybe ", "possibly ", "perhaps "] {
             next = next.strip_prefix(joint).unwrap_or(next);
         }

@@ -9,7 +9,9 @@ use super::plain::Plain;
 use super::term::{Term, is_dress, terms};
 
 /// Words that may stand between "the answer is" and the number.
-const HEDGES: [&str; 12] = [
+const HEDGES: [&str; 14] = [
+    "equal",
+    "to",
     "about",
     "approximately",
     "around",

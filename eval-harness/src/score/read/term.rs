@@ -37,15 +37,16 @@ pub(super) fn terms(text: &str) -> Vec<Term> {
         let (span, number) = number_at(text, from, from + offset);
         let mut term = Term { span, number };
         let (before, after) = (&text[..term.span.start], &text[term.span.end..]);
+        let digits = &text[term.span.clone()];
         from = term.span.end;
-        if is_raised_or_lowered(before, &text[term.span.clone()]) {
+        if is_raised_or_lowered(before, digits) {
             continue;
         }
         if let Some(last) = terms.last_mut().filter(|last| are_joined(text, last, &term)) {
             (last.span.end, last.number) = (term.span.end, None);
             continue;
         }
-        if continues_from(before) || continues_into(after) {
+        if continues_from(before) || continues_into(after) || is_point(before, digits, after) {
             term.number = None;
         }
         if let Some(start) = minus_sign(before) {
@@ -115,6 +116,12 @@ fn is_raised_or_lowered(before: &str, digits: &str) -> bool {
     matches!(digits, "2" | "3") && matches!(last_word(before).1, "m" | "cm" | "mm" | "km" | "ft")
 }
 
+/// As `(1,2)` is, whose comma is no decimal mark.
+fn is_point(before: &str, digits: &str, after: &str) -> bool {
+    let is_pair = digits.rsplit_once(',').is_some_and(|(_, last)| last.len() < 3);
+    is_pair && before.ends_with(OPENERS) && after.starts_with(CLOSERS)
+}
+
 /// As in CO2 and GPT-4. Three capitals are a currency, as in USD40.
 fn ends_in_name(before: &str) -> bool {
     if let Some(hyphenated) = before.strip_suffix('-') {
@@ -164,6 +171,13 @@ fn are_joined(text: &str, left: &Term, right: &Term) -> bool {
         // A point or a set.
         "," => text[..left.span.start].ends_with(OPENERS),
         ":" => gap == " : ",
+        "and" => word_before(text, left).eq_ignore_ascii_case("between"),
+        // A range, and not a change as in "from 5 to 7".
+        "to" => {
+            let rises = left.number.zip(right.number).is_some_and(|(a, b)| a.value < b.value);
+            let lead = word_before(text, left).to_ascii_lowercase();
+            rises && !matches!(lead.as_str(), "from" | "by" | "add" | "adding" | "round")
+        }
         "of" => gap.starts_with('%'),
         // "6 or 7" hedges, and "1/2 or 0.5" and "0.5 or 50%" restate.
         "or" => {
@@ -181,6 +195,10 @@ fn are_joined(text: &str, left: &Term, right: &Term) -> bool {
         _ if operator.is_empty() => gap.contains(" - "),
         _ => ARITHMETIC.contains(&operator.trim_start()),
     }
+}
+
+fn word_before<'a>(text: &'a str, term: &Term) -> &'a str {
+    last_word(text[..term.span.start].trim_end_matches(is_dress)).1
 }
 
 fn is_larger_unit(unit: &str, after: &str) -> bool {
@@ -247,7 +265,7 @@ fn continues_into(after: &str) -> bool {
                 || right.trim_start_matches(' ').starts_with(char::is_alphabetic)
         }
         '-' | '*' | '×' | '/' => opens_with_operand(right),
-        'x' | 'y' | 'z' => right.is_empty() || right.starts_with('$'),
+        _ if is_variable(first_word(near).0) => right.is_empty() || right.starts_with('$'),
         _ => SYMBOLS.contains(&operator) || matches!(first_word(near).0, "squared" | "cubed"),
     }
 }

@@ -10,7 +10,7 @@ use crate::score::read::choice::{Choice, find};
 /// 1. The last letter that is marked: `\boxed{B}`, `<answer>B</answer>`, "Answer: B", "the correct
 ///    option is B" or "I choose B". LaTeX and Markdown around it do not count.
 /// 2. The letter that opens the reply, unless it opens a list such as "(a) … (b) …".
-/// 3. The letter in "so B is correct", alone on the last line, or in bold.
+/// 3. The letter in "so B is correct", alone on the last line, in bold, or in a closing "it is B".
 ///
 /// Naming two options fails. A letter in an option's own text, as in "(C) E. coli", is not one.
 ///
