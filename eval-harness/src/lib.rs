@@ -64,6 +64,7 @@
 
 // What every stage shares.
 mod error;
+mod feature;
 mod files;
 mod fingerprint;
 mod lock;
@@ -128,6 +129,6 @@ pub use record::Usage;
 pub use run::{Attempt, Fixture, Observed};
 
 pub mod prelude;
-pub use data::{Message, Row};
+pub use data::{File, HeldBackFiles, Message, PastToolCall, Row, SeedFiles, Turn};
 pub use score::{IntoScore, Outcome, Score, Unknown, scorers};
 pub use suite::Suite;

@@ -2,7 +2,7 @@
 
 pub use inventory::submit;
 
-pub use crate::data::{Columns, InlineRow, Rows};
+pub use crate::data::{Columns, InlineRow, Rows, missing_feature};
 pub use crate::plan::Declaration;
 pub use crate::registry::dispatch::{
     AnyResult, block_on, call_async, case_score, fallbacks, function, stage,

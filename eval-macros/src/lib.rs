@@ -98,12 +98,38 @@ pub fn eval_case(options: TokenStream, function: TokenStream) -> TokenStream {
 /// ## `name: tickets`
 /// Required. A case is named `module::tickets::id`.
 ///
-/// ## `file: "golden/tickets.jsonl"` or `rows: [...]`
-/// One is required. A file's path starts at the package root, and it is read when the run starts.
-/// An inline row is `{ key: value, ... }` with Rust expressions as values, or any `Serialize` value.
+/// ## `file: "golden/tickets.jsonl"`, `folder: "golden/tasks"` or `rows: [...]`
+/// One is required. A path starts at the package root, and is read when the run starts. An inline
+/// row is `{ key: value, ... }` with Rust expressions as values, or any `Serialize` value. A file
+/// whose format needs a feature that is off fails the build.
+///
+/// A file is UTF-8, or UTF-16 with a byte-order mark. The header of a table is the row, among the
+/// first 50, that names the most of the row type's fields, and narrower rows above it are titles.
+/// The delimiter is a comma, semicolon, tab or bar. In TSV, quotes are text unless the whole file
+/// is validly quoted or escapes some. In JSON and YAML the rows may be a list under one key.
+/// Whatever would take a guess is an error: a repeated key, a row with too few or too many cells,
+/// a value in a column with no name, or a quote that does not close at the end of its cell.
+///
+/// In a folder, each file and each subfolder is a row, named after it. Names that start with `.`
+/// or `_` are skipped.
+///
+/// | In the folder | The row's columns |
+/// | --- | --- |
+/// | `a.json`, `a.yaml` | its keys |
+/// | any other file of text | `input`, with its text |
+/// | an image, a recording, any other file | `image`, `audio` or `file`, with its path |
+/// | a subfolder | one for each thing in it, named without the extension: the text of `input.md`, the path of `image.png` or of `files/`. `row.json` or `row.yaml` adds its keys, and what it names by a path is no column. |
+///
+/// The line break at the end of a text file is not part of its text.
 ///
 /// ## `row: Ticket`
 /// The `Deserialize` type of a row. The default is the built-in `Row`.
+///
+/// A cell takes the type of its field. An empty cell counts as a missing key, so `default` applies;
+/// a field with no default gets empty text or an empty list. A `serde_json::Value` takes a cell
+/// that is a JSON list or object as such, and any other as text. A column that the type does not
+/// read is skipped, unless its name is one slip away from an absent field or from `critical`.
+/// Labels such as `id` and `tags` do not trip `deny_unknown_fields`.
 ///
 /// ## `system: |row| ...`
 /// Required. A closure or function of `&Row` and, if it likes, `&Attempt`; sync or async. It returns
@@ -125,6 +151,12 @@ pub fn eval_case(options: TokenStream, function: TokenStream) -> TokenStream {
 ///
 /// ## `expected: ["gold"]`
 /// The columns of your own row type that grade and are not input, if their names do not tell.
+///
+/// The names that tell are `label`, `labels`, `gold`, `ideal`, `criterion`, `criteria`, `rubric`,
+/// `scorer`, `tolerance`, and those that start with `expected`, `answer`, `target`, `reference`,
+/// `ground_truth`, `best_answer`, `correct_answer`, `incorrect_answer`, `wrong`, `must_include` or
+/// `must_not_include`. An answer-like name that ends in `lang`, `language`, `locale`, `choices`,
+/// `options` or `format` is input.
 ///
 /// ## `ignore` or `ignore: "why"`
 /// Ignores every row.

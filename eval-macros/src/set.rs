@@ -12,9 +12,9 @@ use crate::registration::{Registration, generated_at};
 use crate::rows;
 use crate::stage::{Role, Stage};
 
-const OWN_OPTIONS: [&str; 11] = [
-    "name", "row", "file", "rows", "system", "scorer", "id", "slice_by", "group_by", "expected",
-    "ignore",
+const OWN_OPTIONS: [&str; 12] = [
+    "name", "row", "file", "folder", "rows", "system", "scorer", "id", "slice_by", "group_by",
+    "expected", "ignore",
 ];
 
 #[derive(Default)]
@@ -53,12 +53,15 @@ impl Set {
         match entry.name.as_str() {
             "name" => self.name = Some(entry.parse("tickets")?),
             "row" => self.row = Some(entry.parse("Ticket")?),
-            "file" | "rows" if self.rows.is_some() => {
-                return Err(entry.error("a set has `file` or `rows`, not both; make two sets"));
+            "file" | "folder" | "rows" if self.rows.is_some() => {
+                return Err(
+                    entry.error("a set has one of `file`, `folder` and `rows`; make two sets")
+                );
             }
-            "file" => {
-                let path: Expr = entry.parse(r#""golden/tickets.jsonl""#)?;
-                self.rows = Some(quote!(::eval_harness::__private::Rows::File(#path)));
+            "file" => self.rows = Some(file(&entry.parse(r#""golden/tickets.jsonl""#)?)),
+            "folder" => {
+                let path: Expr = entry.parse(r#""golden/tasks""#)?;
+                self.rows = Some(quote!(::eval_harness::__private::Rows::Folder(#path)));
             }
             "rows" => self.rows = Some(rows::parse(entry.value(rows::EXAMPLE)?)?),
             "system" => self.system = Some(Stage::parse(entry, Role::System)?),
@@ -75,6 +78,19 @@ impl Set {
     }
 }
 
+/// The rows of a file. The expression is in a static, so a format that is off fails the build.
+fn file(path: &Expr) -> TokenStream {
+    quote_spanned! {generated_at(path.span())=>
+        {
+            let __path: &::core::primitive::str = #path;
+            if let ::core::option::Option::Some(__cause) = ::eval_harness::__private::missing_feature(__path) {
+                ::core::panic!("{}", __cause);
+            }
+            ::eval_harness::__private::Rows::File(__path)
+        }
+    }
+}
+
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let Set { name, row, rows, system, scorer, id, slice_by, group_by, expected, options } =
         syn::parse2(input)?;
@@ -82,7 +98,8 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
         Error::new(Span::call_site(), "this set has no name; add one, as in `name: tickets`")
     })?;
     let lacks = |what: &str| Error::new(name.span(), format_args!("this set has no {what}"));
-    let rows = rows.ok_or_else(|| lacks(r#"data; add `file: "path"` or `rows: [...]`"#))?;
+    let rows = rows
+        .ok_or_else(|| lacks(r#"data; add `file: "path"`, `folder: "path"` or `rows: [...]`"#))?;
     let system = system.ok_or_else(|| lacks("system; add `system: |row| ...`"))?;
 
     let code = fingerprint(scorer.as_ref().map(Stage::tokens).unwrap_or_default());

@@ -113,7 +113,7 @@ impl Trial<'_> {
     fn expected_is_an_answer(&self) -> Result<bool, Stop> {
         if let Some(row) = self.key.built_in.filter(|_| self.set.is_scored_by_row()) {
             // A near match, or a value that is not text, may hold the phrases in a way not tried.
-            let is_exhaustive = row.scorer() != "token_f1" && self.known.output.is_text;
+            let is_exhaustive = !row.is_near_match() && self.known.output.is_text;
             return Ok(is_exhaustive || row.must_include().is_empty());
         }
         let Some(expected) = self.key.expected.as_ref().filter(|_| self.key.is_bare) else {

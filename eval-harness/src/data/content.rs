@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::convert::unpack_if_json;
+use super::info::Shown;
 use super::node::{Fields, Node, with_field};
-use super::{Shown, spelling};
+use super::spelling;
 use crate::fingerprint::Fingerprint;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::mistake::{Kind, Mistake};
 use super::node::{Fields, Node, quoted};
-use super::source::json;
+use super::source::{json, python};
 use super::spelling;
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ pub(super) fn convert(node: &mut Node<'_>, want: Want) -> Result<(), Mistake> {
         (Want::List, _) => to_list(node)?,
         (Want::Struct(known), Node::Map(fields)) => respell(fields, known)?,
         (Want::Map | Want::Struct(_), Node::Cell(text)) if text.trim_start().starts_with('{') => {
-            *node = json::parse(text)?.into_owned();
+            *node = parse_cell(text)?;
             convert(node, want)?;
         }
         (Want::Map, blank) if blank.is_blank() => *blank = Node::Map(Vec::new()),
@@ -99,13 +99,35 @@ pub(super) fn unpack_if_json(node: &mut Node<'_>) {
     }
 }
 
+/// Replaces a cell that is a list or an object, in JSON or as Python prints it, with its content.
+pub(super) fn unpack(node: &mut Node<'_>) {
+    if let Node::Cell(text) = node
+        && text.trim_start().starts_with(['[', '{'])
+        && let Ok(inside) = parse_cell(text)
+    {
+        *node = inside;
+    }
+}
+
+/// A value written in JSON, or as Python prints it.
+pub(super) fn parse_cell(text: &str) -> Result<Node<'static>, String> {
+    let in_json = json::parse(text).map(Node::into_owned);
+    in_json.or_else(|json_cause| {
+        let is_python = text.contains('\'') || text.contains(" ... ");
+        python::parse(text).map_err(|cause| if is_python { cause } else { json_cause })
+    })
+}
+
 /// A cell or an unquoted value that is no list is a list of one.
-fn to_list(node: &mut Node<'_>) -> Result<(), Mistake> {
+pub(super) fn to_list(node: &mut Node<'_>) -> Result<(), Mistake> {
     *node = match &*node {
         Node::List(_) => return Ok(()),
         _ if node.is_absent() => Node::List(Vec::new()),
         Node::Cell(text) if text.trim_start().starts_with('[') => {
-            json::parse(text).map_err(|cause| not_a_list(text, &cause))?.into_owned()
+            parse_cell(text).map_err(|cause| not_a_list(text, &cause))?
+        }
+        Node::Cell(text) if python::is_list_of_texts(text) => {
+            return Err(not_a_list(text, "save a tuple or a set as a list"));
         }
         _ if node.text().is_some() => Node::List(vec![node.clone()]),
         _ => return Err(Mistake::new(format_args!("{} is not a list", node.described()))),

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::convert::{not_a_list, slip};
+use super::convert::{not_a_list, parse_cell, slip, unpack};
+use super::info::Labels;
+use super::meaning::Meaning;
 use super::mistake::Mistake;
 use super::node::{Fields, Node};
-use super::source::json;
-use super::{Columns, Labels, spelling};
+use super::request::Columns;
+use super::source::python;
+use super::{name, spelling};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
@@ -17,14 +20,20 @@ enum Label {
     Source,
     Rationale,
     Ignore,
+    /// Stands in for `rationale`.
+    Note,
+    /// Stands in for `source`.
+    SourceFile,
 }
 
 pub(super) const LABELS: &[&str] = &["id", "tags", "critical", "source", "rationale", "ignore"];
 
 pub(super) struct Column {
     pub(super) name: String,
-    /// The number and name of the field that it fills, if the type lists its fields.
-    pub(super) field: Option<(usize, &'static str)>,
+    /// The field of a user's type that it fills, if the type lists its fields.
+    pub(super) field: Option<&'static str>,
+    /// What it is to the built-in row.
+    pub(super) meaning: Option<Meaning>,
     /// Whether the harness has a use for it, so that the row type need not.
     pub(super) is_label: bool,
     label: Option<Label>,
@@ -37,7 +46,7 @@ pub(super) struct Column {
 pub(super) struct Header {
     settings: Columns,
     fields: &'static [&'static str],
-    is_built_in: bool,
+    pub(super) is_built_in: bool,
     columns: Vec<Column>,
     places: HashMap<String, usize>,
     current: Vec<usize>,
@@ -55,13 +64,13 @@ pub(super) struct Labelled {
 }
 
 impl Header {
-    pub(super) fn new(
-        settings: Columns,
-        fields: &'static [&'static str],
-        is_built_in: bool,
-    ) -> Self {
+    pub(super) fn own_type(settings: Columns, fields: &'static [&'static str]) -> Self {
         let (columns, places, current, in_metadata) = Default::default();
-        Self { settings, fields, is_built_in, columns, places, current, in_metadata }
+        Self { settings, fields, is_built_in: false, columns, places, current, in_metadata }
+    }
+
+    pub(super) fn built_in(settings: Columns) -> Self {
+        Self { is_built_in: true, ..Self::own_type(settings, &[]) }
     }
 
     /// Makes `fields` the current row.
@@ -83,13 +92,17 @@ impl Header {
         &self.columns[self.current[at]]
     }
 
+    pub(super) fn current_columns(&self) -> impl Iterator<Item = &Column> {
+        self.current.iter().map(|place| &self.columns[*place])
+    }
+
     pub(super) fn current_names(&self) -> impl Iterator<Item = &str> {
-        self.current.iter().map(|place| &*self.columns[*place].name)
+        self.current_columns().map(|column| &*column.name)
     }
 
     pub(super) fn labels(&mut self, fields: &Fields<'_>) -> Result<Labelled, Mistake> {
         let mut row = Labelled::default();
-        let (mut name, mut given) = (None, 0_u8);
+        let (mut name, mut given) = (None, 0_u16);
         if !self.settings.slice_by.is_empty() || self.settings.group_by.is_some() {
             row.labels = Some(Box::new(self.slices(fields)));
         }
@@ -98,7 +111,7 @@ impl Header {
             if !column.is_label {
                 continue;
             }
-            if let Some(label) = column.label {
+            if let Some(label) = column.label.filter(|label| *label != Label::Note) {
                 if given & 1 << label as u8 != 0 {
                     return Err(Mistake::new("another column has the same name").inside(key));
                 }
@@ -187,6 +200,10 @@ impl Column {
             "source" => Some(Label::Source),
             "rationale" => Some(Label::Rationale),
             "ignore" => Some(Label::Ignore),
+            "notes" | "note" | "comments" | "comment" | "description" if is_built_in => {
+                Some(Label::Note)
+            }
+            "sourcefile" if is_built_in => Some(Label::SourceFile),
             _ => None,
         };
         let is_group = settings.group_by.is_some_and(is);
@@ -196,9 +213,9 @@ impl Column {
         let label = label.filter(|label| !(is_shared && matches!(label, Label::Id | Label::Name)));
         let is_id = settings.id.map_or(label == Some(Label::Id), is);
         let is_label = label.is_some() || is_id || is_shared;
-        let field = spelling::find(name, fields)
-            .and_then(|field| Some((fields.iter().position(|it| *it == field)?, field)));
-        Self { name: name.into(), field, is_label, label, is_id, is_group, slice }
+        let field = spelling::find(name, fields);
+        let meaning = is_built_in.then(|| Meaning::of(name)).flatten();
+        Self { name: name.into(), field, meaning, is_label, label, is_id, is_group, slice }
     }
 }
 
@@ -213,14 +230,14 @@ fn in_metadata<'a>(fields: &Fields<'a>, name: &str) -> Option<Node<'a>> {
         fields.iter().find(|(key, _)| spelling::same(key, name)).map(|(_, node)| node.clone())
     };
     let mut metadata = find(fields, "metadata")?;
-    super::convert::unpack_if_json(&mut metadata);
+    unpack(&mut metadata);
     if let Node::Map(inner) = metadata { find(&inner, name) } else { None }
 }
 
 fn id(node: &Node<'_>) -> Result<Option<String>, Mistake> {
     match node.text().map(str::trim) {
         Some("") => Ok(None),
-        Some(id) => Ok(Some(super::name::from_id(id))),
+        Some(id) => Ok(Some(name::from_id(id))),
         None => Err(format!("an id is text or a number, not {}", node.described()).into()),
     }
 }
@@ -233,7 +250,9 @@ fn set(labels: &mut Labels, label: Label, node: &Node<'_>) -> Result<(), Mistake
         Label::Tags => labels.tags = tags(node)?,
         Label::Source => labels.source = text(),
         Label::Rationale => labels.rationale = text(),
-        Label::Critical | Label::Ignore if text().is_none() => {}
+        Label::Note => labels.rationale = labels.rationale.take().or_else(text),
+        Label::SourceFile => labels.source = labels.source.take().or_else(text),
+        Label::Critical | Label::Ignore if text().is_none_or(|it| python::is_missing(&it)) => {}
         Label::Critical => labels.critical = node.truth().ok_or_else(|| refuse("true or false"))?,
         Label::Ignore => {
             labels.ignore = match (node.truth(), node.text()) {
@@ -252,8 +271,8 @@ fn tags(node: &Node<'_>) -> Result<Vec<String>, Mistake> {
         (Node::List(items), _) => {
             items.iter().map(Node::text).collect::<Option<_>>().ok_or_else(refuse)?
         }
-        (_, Some(text)) if text.trim_start().starts_with('[') => {
-            return tags(&json::parse(text).map_err(|cause| not_a_list(text, &cause))?);
+        (_, Some(text)) if text.trim_start().starts_with('[') || python::is_list_of_texts(text) => {
+            return tags(&parse_cell(text).map_err(|cause| not_a_list(text, &cause))?);
         }
         (_, Some(text)) => text.split([',', ';', '\n']).collect(),
         _ => return Err(refuse()),

@@ -3,6 +3,8 @@
 pub(super) const FILE_BYTES: u64 = 2 << 30;
 pub(super) const ROWS: usize = 5_000_000;
 const ROW_BYTES: usize = 32 << 20;
+pub(super) const NAMED_FILE_BYTES: u64 = 256 << 20;
+pub(super) const FILES_IN_A_FOLDER: usize = 100_000;
 const DEPTH: usize = 100;
 
 pub(super) fn check_row_size(bytes: usize) -> Result<(), String> {

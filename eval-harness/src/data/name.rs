@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::RowInfo;
+use super::info::RowInfo;
 use crate::fingerprint::Fingerprint;
 
 const ID_BYTES: usize = 80;

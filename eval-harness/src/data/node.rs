@@ -55,10 +55,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// pandas writes `1.0` and `0.0` in a column that has gaps.
     pub(super) fn truth(&self) -> Option<bool> {
         match self.text()?.trim().to_ascii_lowercase().as_str() {
-            "true" | "yes" | "y" | "1" => Some(true),
-            "false" | "no" | "n" | "0" => Some(false),
+            "true" | "yes" | "y" | "1" | "1.0" => Some(true),
+            "false" | "no" | "n" | "0" | "0.0" => Some(false),
             _ => None,
         }
     }
@@ -107,6 +108,12 @@ impl<'a> Node<'a> {
                 read(fields).map(|(key, node)| (key.to_string(), node.to_json())).collect(),
             ),
         }
+    }
+
+    /// The value of `key`, if this is an object that gives it one.
+    pub(super) fn get(&self, key: &str) -> Option<&Self> {
+        let Self::Map(fields) = self else { return None };
+        fields.iter().find(|(own, node)| own == key && !node.is_absent()).map(|(_, node)| node)
     }
 
     /// A scalar as typed, anything else as JSON.

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::convert::unpack_if_json;
+use super::convert::unpack;
 use super::deserializer::Feed;
 use super::header::{self, Header};
 use super::mistake::{Kind, Mistake};
 use super::node::{Fields, Node};
-use super::spelling;
+use super::{phrases, row_files, spelling};
 
 /// Deserializes one value of the type, and keeps it as the row at a place, if given one.
 pub(super) type Decode<'d> = &'d mut dyn FnMut(Feed<'_, '_>, Option<usize>) -> Result<(), Mistake>;
@@ -78,6 +78,7 @@ impl<'d> OwnType<'d> {
         header: &Header,
         place: usize,
     ) -> Result<Fields<'a>, Mistake> {
+        let unclear = phrases::unclear_lists(&row);
         let mut offer = self.prepare(row, header)?;
         let read = match self.shape {
             Shape::Struct(_) => self.negotiate(&mut offer, Some(place)),
@@ -85,6 +86,15 @@ impl<'d> OwnType<'d> {
         };
         read.map_err(|mistake| explain(mistake, header))?;
         offer.fields.retain(|(_, node)| !matches!(node, Node::Unread));
+        // A type that takes the cell as text may split it in its own way.
+        for (column, mistake) in unclear {
+            let mut fields = offer.fields.iter();
+            if fields
+                .any(|(key, node)| spelling::same(key, column) && matches!(node, Node::List(_)))
+            {
+                return Err(mistake);
+            }
+        }
         Ok(offer.fields)
     }
 
@@ -93,8 +103,11 @@ impl<'d> OwnType<'d> {
         let is_struct = matches!(self.shape, Shape::Struct(_));
         for (at, (mut key, node)) in row.into_iter().enumerate() {
             let column = header.column(at);
+            if column.field.is_some_and(|field| field != key) {
+                phrases::check_no_assertion(&key, &node)?;
+            }
             match (column.field, self.uses.get(&*key)) {
-                (Some((_, field)), _) => key = field.into(),
+                (Some(field), _) => key = field.into(),
                 (None, _) if is_struct && (column.is_label || node.is_blank()) => continue,
                 (None, _) if is_struct => header::check_unread(&key)?,
                 (None, Some(Use::Read { spelt })) if *spelt != key => key = spelt.clone().into(),
@@ -116,6 +129,7 @@ impl<'d> OwnType<'d> {
 
     fn offer(&mut self, fields: &mut Fields<'_>, place: Option<usize>) -> Result<(), Mistake> {
         let mut node = Node::Map(std::mem::take(fields));
+        row_files::forget();
         let result = (self.decode)(Feed::new(&mut node), place);
         if let Node::Map(after) = node {
             *fields = after;
@@ -234,7 +248,7 @@ impl Offer<'_> {
                 continue;
             }
             let mut typed = node.literal().unwrap_or_else(|| node.clone());
-            unpack_if_json(&mut typed);
+            unpack(&mut typed);
             if typed != *node {
                 self.undo = Some(std::mem::replace(node, typed));
                 self.retyped.push(at);

@@ -5,8 +5,11 @@ use std::any::Any;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::built_in::Row;
 use super::content::{Declared, Kept};
-use super::{Request, Row, RowInfo, Shown, load};
+use super::info::{RowInfo, Shown};
+use super::load;
+use super::request::Request;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
 

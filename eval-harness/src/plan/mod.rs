@@ -13,7 +13,7 @@ pub(crate) use selection::{IgnoredCases, Scope, Selection, Shard};
 pub use target::Declaration;
 pub(crate) use target::{Target, Variant};
 
-use crate::data::{Request, Rows};
+use crate::data::Request;
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::registry::{Body, Registration};
@@ -129,7 +129,7 @@ pub(crate) fn data_files(target: &Target) -> Vec<PathBuf> {
 
 fn data_file(registration: &Registration, target: &Target) -> Option<PathBuf> {
     let Body::Set(set) = registration.body else { return None };
-    let Rows::File(path) = set.rows else { return None };
+    let path = set.rows.path()?;
     Some(target.root_of(registration.manifest_dir).join(path))
 }
 

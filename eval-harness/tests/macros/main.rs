@@ -6,7 +6,13 @@ pub mod strict_lints;
 fn each_misuse_is_one_error() {
     let cases = trybuild::TestCases::new();
     cases.compile_fail("tests/macros/misuse/*.rs");
-    if cfg!(not(feature = "async")) {
-        cases.compile_fail("tests/macros/without_async/*.rs");
+    if cfg!(not(any(
+        feature = "async",
+        feature = "csv",
+        feature = "yaml",
+        feature = "regex",
+        feature = "schema"
+    ))) {
+        cases.compile_fail("tests/macros/features_off/*.rs");
     }
 }

@@ -63,10 +63,9 @@ fn emptiness_never_passes() {
     assert_all(Fail, text_scores("", "the"));
     assert_all(Fail, [json("", "null"), multiple_choice("", "A"), exact("", "yes")]);
     assert_all(Unknown, text_scores("anything", " "));
-    assert_all(
-        Unknown,
-        [must_not_include("x", [""]), must_include("x", Vec::<String>::new()), regex("x", "")],
-    );
+    assert_all(Unknown, [must_not_include("x", [""]), must_include("x", Vec::<String>::new())]);
+    #[cfg(feature = "regex")]
+    assert_all(Unknown, [regex("x", "")]);
 }
 
 #[test]

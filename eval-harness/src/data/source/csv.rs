@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use csv::{Position, Reader, ReaderBuilder, StringRecord};
 
-use super::{Fault, Lines, Sink, Wanted};
+use super::reader::{Fault, Lines, Sink, Wanted};
 use crate::data::limits;
 use crate::data::node::{Fields, Node, check_distinct, quoted};
 use crate::text::count;

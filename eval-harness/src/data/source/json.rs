@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use serde_json::value::RawValue;
 
 use super::json_object::{Written, entries};
-use super::{Fault, Lines, Sink, Wanted, into_row};
+use super::reader::{Fault, Lines, Sink, Wanted, into_row};
 use crate::data::limits;
 use crate::data::node::{Fields, Node, check_distinct, keys_of};
 
@@ -39,6 +39,29 @@ pub(super) fn read_document(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> R
     }
     let values = values(text).map_err(|error| fault_in(text, &error))?;
     read_values(text, &values, wanted, sink)
+}
+
+/// `text` with `null` for each bare `NaN`, which is how Python writes a value that pandas lacks.
+pub(super) fn without_nan(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") {
+        return text.into();
+    }
+    let (mut mended, mut copied) = (String::new(), 0);
+    let (mut in_string, mut escaped) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'\n' => (in_string, escaped) = (false, false),
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_string,
+            b'"' => in_string = !in_string,
+            b'N' if !in_string && at >= copied && text[at..].starts_with("NaN") => {
+                mended.extend([&text[copied..at], "null"]);
+                copied = at + "NaN".len();
+            }
+            _ => {}
+        }
+    }
+    if copied == 0 { text.into() } else { (mended + &text[copied..]).into() }
 }
 
 /// Where it only skips values, serde_json does not tell a trailing comma from a missing value.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{Fault, Sink, Wanted, into_row};
+use super::reader::{Fault, Sink, Wanted, into_row};
 use crate::data::limits;
 use crate::data::node::{Fields, Node, check_distinct, keys_of};
 

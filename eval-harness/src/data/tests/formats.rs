@@ -119,7 +119,7 @@ fn damaged_or_ambiguous_files_are_refused_with_line_and_cause() {
         ("s.csv", "a,b\ninput,expected\nc,d\n", "s.csv:1: this is above the header (line 2)"),
         ("s.csv", "input,expected\na,b\ninput,expected\n", "s.csv:3: this repeats the header"),
         ("s.csv", "input,,expected\na,b,c\n", "which has no name"),
-        ("s.csv", "input,expected\na,\"['b', 'c']\"\n", "is not a list such as"),
+        ("s.csv", "input,expected\na,\"['b', 'c]\"\n", "is not a list such as"),
         ("s.csv", "input, expected\na, \"b\"", "s.csv:2: a space stands before the quote"),
         ("s.csv", "input,expected\n,a\n,b", "every row's input is empty"),
         (

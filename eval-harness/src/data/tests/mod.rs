@@ -1,14 +1,21 @@
 //! The readers, on real files.
 
 mod built_in;
+mod conversations;
+#[cfg(all(feature = "csv", feature = "yaml"))]
+mod files;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod formats;
 mod limits;
 mod names;
 #[cfg(all(feature = "csv", feature = "yaml"))]
+mod other_tools;
+#[cfg(all(feature = "csv", feature = "yaml"))]
 mod own_types;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod properties;
+#[cfg(all(feature = "csv", feature = "yaml"))]
+mod python;
 #[cfg(all(feature = "csv", feature = "yaml"))]
 mod shared_data;
 

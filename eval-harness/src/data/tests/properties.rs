@@ -62,13 +62,18 @@ fn survives(file: &'static str, bytes: &[u8]) {
     }
 }
 
-proptest! {
-    #![proptest_config(Config {
+/// Seeded and quick. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make it a fuzzing run.
+pub(super) fn config() -> Config {
+    Config {
         cases: 96,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Config::default()
-    })]
+    }
+}
+
+proptest! {
+    #![proptest_config(config())]
 
     #[test]
     fn every_format_gives_the_same_rows_names_and_fingerprints(samples in vec(sample(), 1..5)) {

@@ -3,6 +3,7 @@
 use super::expected::Answers;
 use super::fold::composed;
 use super::reply::{grade_parsed, listed};
+use crate::feature::RegexIsOn;
 use crate::score::Score;
 
 /// Passes if `pattern` matches anywhere in `output`; anchor it with `^` and `$` to match the whole.
@@ -12,7 +13,12 @@ use crate::score::Score;
 /// # #[cfg(feature = "regex")]
 /// assert!(eval_harness::scorers::regex("See ticket T-4812.", r"\bT-\d{4}\b").is_pass());
 /// ```
-pub fn regex(output: impl AsRef<str>, pattern: impl Answers) -> Score {
+pub fn regex(output: impl AsRef<str>, pattern: impl Answers + RegexIsOn) -> Score {
+    match_any(output, pattern)
+}
+
+/// [`regex`], for rows, which name their scorer only when the run starts.
+pub(crate) fn match_any(output: impl AsRef<str>, pattern: impl Answers) -> Score {
     let patterns = pattern.answers();
     grade_parsed(output.as_ref(), &patterns, compile, |answer, compiled| {
         let answer = composed(answer);
@@ -44,5 +50,5 @@ fn compile(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>, String> {
 
 #[cfg(not(feature = "regex"))]
 fn compile(_: &str) -> Result<fn(&str) -> bool, String> {
-    Err("the `regex` scorer needs the `regex` feature of eval-harness".to_owned())
+    Err(crate::feature::needs!("the `regex` scorer", "regex").to_owned())
 }

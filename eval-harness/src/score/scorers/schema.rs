@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::find_json::find_json;
 use super::json::JsonAnswers;
 use super::reply::grade_parsed;
+use crate::feature::SchemaIsOn;
 use crate::score::Score;
 
 /// Passes if the JSON in `output` is valid under `schema`, formats included. A `$ref` to another
@@ -16,7 +17,7 @@ use crate::score::Score;
 /// # #[cfg(feature = "schema")]
 /// assert!(eval_harness::scorers::json_schema(r#"{"id": 1}"#, r#"{"required": ["id"]}"#).is_pass());
 /// ```
-pub fn json_schema(output: impl Display, schema: impl JsonAnswers) -> Score {
+pub fn json_schema(output: impl Display, schema: impl JsonAnswers + SchemaIsOn) -> Score {
     grade_parsed(&output.to_string(), &schema.documents(), compile, |answer, schemas| {
         find_json(answer).map_or_else(Score::fail, |got: Value| {
             let faults: Option<Vec<_>> = schemas.iter().map(|faults| faults(&got)).collect();
@@ -49,6 +50,6 @@ fn compile(source: &str) -> Result<impl Fn(&Value) -> Option<String> + use<>, St
 
 #[cfg(not(feature = "schema"))]
 fn compile(_: &str) -> Result<impl Fn(&Value) -> Option<String> + use<>, String> {
-    let cause = "the `json_schema` scorer needs the `schema` feature of eval-harness";
+    let cause = crate::feature::needs!("the `json_schema` scorer", "schema");
     Err::<fn(&Value) -> _, _>(cause.to_owned())
 }

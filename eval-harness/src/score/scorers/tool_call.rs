@@ -66,7 +66,7 @@ impl Display for ToolCall {
 }
 
 /// The calls in `source`, or why they cannot be told.
-pub(super) fn read_calls(source: serde_json::Result<Value>) -> Result<Vec<ToolCall>, String> {
+pub(crate) fn read_calls(source: serde_json::Result<Value>) -> Result<Vec<ToolCall>, String> {
     let mut source = source.map_err(|error| format!("they are not JSON: {error}"))?;
     if let Some(Ok(json)) = source.as_str().map(serde_json::from_str) {
         source = json;

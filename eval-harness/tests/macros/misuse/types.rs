@@ -16,7 +16,7 @@ fn takes_text(_: &str) {}
 golden_set! {
     name: unreadable_row,
     row: Opaque,
-    file: "a.csv",
+    file: "a.json",
     system: |_| 1,
     scorer: |_, _| true,
 }
@@ -24,25 +24,25 @@ golden_set! {
 golden_set! {
     name: no_scorer,
     row: Ticket,
-    file: "a.csv",
+    file: "a.json",
     system: |_| 1,
 }
 
 golden_set! {
     name: unstorable_output,
-    file: "a.csv",
+    file: "a.json",
     system: |_| Opaque,
 }
 
 golden_set! {
     name: unprintable_error,
-    file: "a.csv",
+    file: "a.json",
     system: |_| Err::<u8, _>(Opaque),
 }
 
 golden_set! {
     name: scorer_returns_a_number,
-    file: "a.csv",
+    file: "a.json",
     system: |_| 1,
     scorer: |_, _| 0.5_f64,
 }
@@ -53,7 +53,7 @@ fn takes_nothing() -> u8 {
 
 golden_set! {
     name: function_without_a_row,
-    file: "a.csv",
+    file: "a.json",
     system: takes_nothing,
 }
 

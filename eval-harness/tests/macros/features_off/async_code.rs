@@ -5,7 +5,7 @@ async fn case() {}
 
 golden_set! {
     name: closure,
-    file: "a.csv",
+    file: "a.json",
     system: async |_| 1,
 }
 
@@ -13,7 +13,7 @@ async fn scorer(_: &u8, _: &Row) {}
 
 golden_set! {
     name: function,
-    file: "a.csv",
+    file: "a.json",
     system: |_| 1_u8,
     scorer: scorer,
 }

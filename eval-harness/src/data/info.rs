@@ -1,0 +1,40 @@
+//! What the rest of the harness is told of a row.
+
+use super::row_files::RowFiles;
+use crate::fingerprint::Fingerprint;
+
+/// What the harness knows of a row, whatever its type.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RowInfo {
+    /// The last part of the case's name: unique in its set, and safe as a test name.
+    pub(crate) id: String,
+    /// Its place among its set's rows in the order of their ids, which are sorted only once.
+    pub(crate) rank: u32,
+    pub(crate) line: u32,
+    pub(crate) input: Fingerprint,
+    pub(crate) grading: Fingerprint,
+    /// Boxed, since most rows of large sets have none.
+    pub(crate) labels: Option<Box<Labels>>,
+    pub(crate) files: Option<Box<RowFiles>>,
+}
+
+/// What a row says about itself.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Labels {
+    pub(crate) tags: Vec<String>,
+    /// Column and value, for each column of `slice_by`.
+    pub(crate) slices: Vec<(&'static str, String)>,
+    pub(crate) group: Option<String>,
+    pub(crate) critical: bool,
+    pub(crate) source: Option<String>,
+    pub(crate) rationale: Option<String>,
+    /// Why the row is ignored; empty if it does not say.
+    pub(crate) ignore: Option<String>,
+}
+
+/// A row as reports show it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shown {
+    pub(crate) input: String,
+    pub(crate) expected: String,
+}
