@@ -3,9 +3,9 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
+use tempfile::{Builder, TempPath};
 
 use crate::error::{Error, Result};
 
@@ -14,7 +14,7 @@ pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    Draft::write(path, write)?.publish()
+    publish(draft(path, write, File::sync_all)?, path)
 }
 
 /// As [`replace`], without waiting for the disk: for files that can be made again.
@@ -22,51 +22,54 @@ pub(crate) fn overwrite(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    Draft::fill(path, write, |_| Ok(()))?.publish()
+    publish(draft(path, write, |_| Ok(()))?, path)
 }
 
-/// The next content of a file, safely on disk beside it. Dropping it leaves the file as it was.
-pub(crate) struct Draft<'a> {
-    path: &'a Path,
-    draft: PathBuf,
+/// Changes to several files. None takes effect until all are on disk, so a full disk changes nothing.
+#[derive(Default)]
+pub(crate) struct Transaction {
+    drafts: Vec<(TempPath, PathBuf)>,
 }
 
-impl<'a> Draft<'a> {
+impl Transaction {
     pub(crate) fn write(
-        path: &'a Path,
+        &mut self,
+        path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<Self> {
-        Self::fill(path, write, File::sync_all)
+    ) -> Result<()> {
+        self.drafts.push((draft(path, write, File::sync_all)?, path.to_owned()));
+        Ok(())
     }
 
-    fn fill(
-        path: &'a Path,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-        finish: fn(&File) -> io::Result<()>,
-    ) -> Result<Self> {
-        static DRAFTS: AtomicU64 = AtomicU64::new(0);
-        let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-        let draft = path.with_file_name(format!(".{}-{number}.draft", std::process::id()));
-        let this = Self { path, draft };
-        let fill = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut file = BufWriter::new(File::create(&this.draft)?);
-            write(&mut file)?;
-            finish(&file.into_inner()?)
-        };
-        fill().map_err(|cause| Error::io("write", path, &cause))?;
-        Ok(this)
-    }
-
-    pub(crate) fn publish(self) -> Result<()> {
-        fs::rename(&self.draft, self.path).map_err(|cause| Error::io("write", self.path, &cause))
+    /// Puts the files in place, in the order in which they were written.
+    pub(crate) fn commit(self) -> Result<()> {
+        self.drafts.into_iter().try_for_each(|(draft, path)| publish(draft, &path))
     }
 }
 
-impl Drop for Draft<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.draft);
-    }
+/// The next content of `path`, in a file beside it that goes when it is dropped.
+fn draft(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    finish: fn(&File) -> io::Result<()>,
+) -> Result<TempPath> {
+    let fill = || {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // Made as any other file is, since tempfile's own are for their owner alone.
+        let made =
+            Builder::new().prefix(".").suffix(".draft").make_in(folder, |at| File::create_new(at));
+        let (file, draft) = made?.into_parts();
+        let mut file = BufWriter::new(file);
+        write(&mut file)?;
+        finish(&file.into_inner()?)?;
+        Ok(draft)
+    };
+    fill().map_err(|cause| Error::io("write", path, &cause))
+}
+
+fn publish(draft: TempPath, path: &Path) -> Result<()> {
+    draft.persist(path).map_err(|cause| Error::io("write", path, &cause.error))
 }
 
 /// Clears away what killed processes left in `folder`. The caller holds the folder's lock.
@@ -160,4 +163,8 @@ pub(crate) fn check_version_at(path: &Path, line: usize, found: u32, known: u32)
 pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+}
+
+pub(crate) fn is_same_folder(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

@@ -68,15 +68,10 @@ impl<'de> Deserialize<'de> for Fingerprint {
 }
 
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
-#[cfg(feature = "endpoint")]
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
     use sha2::{Digest, Sha256};
 
-    hexadecimal(&Sha256::digest(bytes))
-}
-
-pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut digits, byte| {
+    Sha256::digest(bytes).iter().fold(String::new(), |mut digits, byte| {
         let _ = write!(digits, "{byte:02x}");
         digits
     })

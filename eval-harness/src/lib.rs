@@ -62,20 +62,29 @@
 //! | `judge` | the multi-provider client for judges and embeddings |
 //! | `schema` | the JSON Schema scorer |
 
-// What every stage shares.
+// Small things that any folder may use.
 mod error;
 mod feature;
 mod files;
 mod fingerprint;
+mod json_lines;
 mod lock;
 mod stats;
 mod text;
 
+// Each folder imports only those above it: see `docs/architecture.md`.
 mod provider;
 
-// What users' code touches.
 mod score;
 use score::outcome;
+
+mod data;
+
+mod record;
+
+mod gate;
+
+mod report;
 
 mod calls;
 use calls::trace;
@@ -83,33 +92,9 @@ use calls::trace;
 mod run;
 use run::attempt;
 
-mod data;
-
 pub mod judge;
 
-// The stages of a run, in order.
-#[doc(hidden)]
-mod registry;
-
-mod plan;
-
-mod flags;
-mod policy;
-
-mod baseline;
-mod record;
-
-mod execute;
-
-mod compare;
-
-mod gate;
-
-mod report;
-
-mod audit;
-
-mod suite;
+mod command;
 
 #[cfg(doctest)]
 mod manual;
@@ -129,6 +114,6 @@ pub use record::Usage;
 pub use run::{Attempt, Fixture, Observed};
 
 pub mod prelude;
+pub use command::Suite;
 pub use data::{File, HeldBackFiles, Message, PastToolCall, Row, SeedFiles, Turn};
 pub use score::{IntoScore, Outcome, Score, Unknown, scorers};
-pub use suite::Suite;

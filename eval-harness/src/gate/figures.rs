@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::Run;
 use super::measures::Measures;
-use crate::plan::IgnoredCases;
-use crate::record::Counts;
+use super::{Comparison, Entry};
+use crate::record::{Counts, IgnoredCases, Run};
 use crate::stats::{Difference, Range, Tally, rate_interval};
 
 /// pass@k and pass^k are given for every k up to this.
@@ -108,20 +107,24 @@ impl<'a> RatesSoFar<'a> {
 }
 
 impl Figures {
-    pub(super) fn of(run: &Run) -> Self {
+    pub(super) fn of(
+        run: &Run,
+        comparisons: &[Comparison<'_>],
+        removed: &[(&str, &Entry)],
+    ) -> Self {
         let mut attempts = Counts::default();
         let mut overall = RatesSoFar::default();
         let mut slices = BTreeMap::<_, RatesSoFar>::new();
         let mut differences = Clusters::<(f64, usize)>::default();
         let mut alike = BTreeMap::<_, u32>::new();
-        let mut counted = Vec::with_capacity(run.comparisons.len());
-        for comparison in &run.comparisons {
-            let (case, counts) = (run.case(comparison), comparison.counts);
+        let mut counted = Vec::with_capacity(comparisons.len());
+        for comparison in comparisons {
+            let (case, counts) = (comparison.case, comparison.counts);
             // Ignored cases that happen to pass must not lift a rate over its floor.
             let is_counted =
                 case.ignored().is_none() || run.scope.selection.ignored == IgnoredCases::Only;
             let counts = if is_counted { counts } else { Counts::default() };
-            let before = run.entry(comparison).map(|entry| entry.tally()).unwrap_or_default();
+            let before = comparison.entry.map(|entry| entry.tally()).unwrap_or_default();
             let group = case.group();
             attempts += counts;
             overall.add(group, &counts, before);
@@ -138,7 +141,7 @@ impl Figures {
                 *cluster = (cluster.0 + counts.worst().rate() - before.rate(), cluster.1 + 1);
             }
         }
-        for (_, entry) in run.removed() {
+        for (_, entry) in removed {
             overall.add(None, &Counts::default(), entry.tally());
         }
         Self {

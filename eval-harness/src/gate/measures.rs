@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::compare::Comparison;
+use super::Comparison;
 use crate::stats::nearest_rank;
 use crate::trace::Usage;
 
@@ -55,7 +55,7 @@ impl Mean {
 }
 
 impl Measures {
-    pub(super) fn of(comparisons: &[&Comparison]) -> Self {
+    pub(super) fn of(comparisons: &[&Comparison<'_>]) -> Self {
         let mut measures = Self::default();
         let (mut score, mut metrics) = (Mean::default(), BTreeMap::<&str, Mean>::new());
         let mut latencies = Vec::with_capacity(comparisons.len());

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Figures, Rates, Reason};
-use crate::policy::{Policy, Rule};
+use super::{Policy, Rule};
 
 /// Room for rounding, so that a mean of twelve equal costs is not above that cost.
 const ROUNDING: f64 = 1e-12;

@@ -23,10 +23,11 @@ pub use task::Task;
 
 use crate::attempt::Attempt;
 use crate::fingerprint::Fingerprint;
+use crate::record::Limits;
 use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
 use crate::trace::JudgeUse;
-use calibration::Limits;
+
 use keep::keep;
 
 /// A scorer that asks a model whether an output meets a rubric.

@@ -4,10 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::{Target, Variant};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
-use crate::plan::{Target, Variant};
 
 /// How many runs of a target and variant are kept, beside those that are still needed.
 const KEPT_RUNS: usize = 20;

@@ -9,12 +9,14 @@ use serde_json::value::RawValue;
 
 use super::Checkout;
 use crate::fingerprint::Fingerprint;
-use crate::flags::Replies;
+
+use super::{Selection, Settings, Variant};
 use crate::outcome::Outcome;
-use crate::plan::{Selection, Variant};
-use crate::policy::Settings;
+
 use crate::score::Part;
 use crate::trace::{Call, JudgeUse, Usage};
+
+pub(crate) const FILE_NAME: &str = "run.jsonl";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -37,7 +39,21 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    pub(crate) const VERSION: u32 = super::VERSION;
+    pub(crate) const VERSION: u32 = 1;
+
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.replies == Replies::Fresh
+    }
+}
+
+/// Where the replies to recorded calls come from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Replies {
+    #[default]
+    Replay,
+    Live,
+    Fresh,
 }
 
 /// One attempt, written as it ends.

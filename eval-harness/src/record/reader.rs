@@ -2,21 +2,21 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde::de::DeserializeOwned;
 
 use super::{
-    AttemptLine, Build, Checkout, Ended, Ending, Event, FILE_NAME, Header, Results, Span, VERSION,
-    Writer,
+    AttemptLine, Build, Cases, Checkout, Ended, Ending, Event, FILE_NAME, Header, MAX_ATTEMPTS,
+    Results, Span, Writer,
 };
 use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
+use crate::json_lines::{JsonLines, Line};
 use crate::lock::locked;
-use crate::outcome::Outcome;
-use crate::plan::{MAX_ATTEMPTS, Plan};
+use crate::score::Outcome;
 
 /// How closely stored results must match today's rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,14 +42,9 @@ impl Stored {
     /// Reads the header alone.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE_NAME);
-        let mut first = Vec::new();
-        File::open(&path)
-            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut first))
-            .map_err(|cause| {
-                Error::io("read", &path, &cause).help("a run is a folder that holds a run.jsonl")
-            })?;
-        files::check_version(&path, parse::<Versioned>(&path, 1, &first)?.version, VERSION)?;
-        let header: Header = parse(&path, 1, &first)?;
+        let first = lines(&path)?.next().ok_or_else(|| damaged(&path, 1, "it is empty"))??;
+        files::check_version(&path, parse::<Versioned>(&path, &first)?.version, Header::VERSION)?;
+        let header: Header = parse(&path, &first)?;
         // No process sees a nextest run end. Whatever it lost shows as missing.
         let ending = if header.nextest.is_some() { Ending::Finished } else { Ending::Interrupted };
         Ok(Self { folder: folder.to_owned(), header, checkout: None, ending, whole_lines: 0 })
@@ -59,41 +54,37 @@ impl Stored {
         Build { binary: self.header.binary, checkout: self.checkout.clone() }
     }
 
-    /// Adds its results to `results`, which has a place for each case of `plan`. With `copy_to`,
+    /// Adds its results to `results`, which has a place for each of `cases`. With `copy_to`,
     /// they are written there too, and their spans are of that record.
     pub(crate) fn read(
         &mut self,
-        plan: &Plan,
+        cases: &Cases,
         strictness: Strictness,
         results: &mut [Results],
         copy_to: Option<&Writer>,
     ) -> Result<()> {
         let path = self.folder.join(FILE_NAME);
-        let unreadable = |cause: io::Error| Error::io("read", &path, &cause);
-        let mut file = BufReader::with_capacity(1 << 16, File::open(&path).map_err(unreadable)?);
-        let mut bytes = Vec::new();
-        self.whole_lines = 0;
-        for number in 1.. {
-            bytes.clear();
-            let length = file.read_until(b'\n', &mut bytes).map_err(unreadable)?;
-            if !bytes.ends_with(b"\n") {
+        for (nth, stored) in lines(&path)?.enumerate() {
+            let stored = stored?;
+            if !stored.bytes.ends_with(b"\n") {
                 break;
             }
-            let span = Span { start: self.whole_lines, length };
-            self.whole_lines += length as u64;
-            if number == 1 || bytes.trim_ascii().is_empty() {
+            let (number, span) =
+                (stored.number, Span { start: stored.start, length: stored.bytes.len() });
+            self.whole_lines = span.start + span.length as u64;
+            if nth == 0 {
                 continue;
             }
-            if !bytes.starts_with(b"{\"case\"") {
-                self.note(parse(&path, number, &bytes)?);
+            if !stored.bytes.starts_with(b"{\"case\"") {
+                self.note(parse(&path, &stored)?);
                 continue;
             }
-            let line: AttemptLine = parse(&path, number, &bytes)?;
-            let position = plan.position(&line.case);
-            if position.is_none() && !plan.is_whole {
+            let line: AttemptLine = parse(&path, &stored)?;
+            let position = cases.position(&line.case);
+            if position.is_none() && !cases.is_whole {
                 continue;
             }
-            let position = admit(&line, position, plan, strictness, results)
+            let position = admit(&line, position, cases, strictness, results)
                 .map_err(|(cause, help)| Error::at(path.display(), number, cause).help(help))?;
             let index = line.attempt;
             let ended = match copy_to {
@@ -106,8 +97,8 @@ impl Stored {
             }
         }
         if strictness == Strictness::InputAndGrading
-            && plan.is_whole
-            && self.header.cases != plan.version()
+            && cases.is_whole
+            && self.header.cases != cases.version()
         {
             let cause = "this run is of another version of the cases";
             return Err(Error::at(path.display(), 1, cause).help(RUN_AGAIN));
@@ -129,17 +120,17 @@ impl Stored {
 
 const RUN_AGAIN: &str = "run the evals again on today's data";
 
-/// The position in the plan of the case that `line` is a result for, or why it is none.
+/// The position of the case that `line` is a result for, or why it is none.
 fn admit(
     line: &AttemptLine,
     position: Option<usize>,
-    plan: &Plan,
+    cases: &Cases,
     strictness: Strictness,
     results: &[Results],
 ) -> std::result::Result<usize, (String, &'static str)> {
     let (name, index) = (&line.case, line.attempt);
     let position = position.ok_or_else(|| (format!("there is no case `{name}` now"), RUN_AGAIN))?;
-    let case = &plan.cases[position];
+    let case = &cases[position];
     let declared = case.attempts();
     if line.input != case.input {
         Err((format!("`{name}` ran on another version of its input"), RUN_AGAIN))
@@ -163,8 +154,14 @@ fn admit(
     }
 }
 
-fn parse<T: DeserializeOwned>(path: &Path, number: usize, line: &[u8]) -> Result<T> {
-    serde_json::from_slice(line).map_err(|error| damaged(path, number, files::json_cause(&error)))
+fn lines(path: &Path) -> Result<JsonLines> {
+    JsonLines::open(path).map_err(|cause| {
+        Error::io("read", path, &cause).help("a run is a folder that holds a run.jsonl")
+    })
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, line: &Line) -> Result<T> {
+    line.parse().map_err(|error| damaged(path, line.number, files::json_cause(&error)))
 }
 
 fn damaged(path: &Path, line: usize, cause: impl Display) -> Error {

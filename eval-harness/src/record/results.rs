@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::AttemptLine;
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
-use crate::policy::Figure;
+
 use crate::stats::Tally;
 use crate::trace::{Call, JudgeUse, Usage};
 
@@ -17,6 +17,14 @@ use crate::trace::{Call, JudgeUse, Usage};
 pub(crate) struct Span {
     pub(super) start: u64,
     pub(super) length: usize,
+}
+
+/// Something that attempts may report, and a budget may rest on.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Figure {
+    Usage,
+    Metric(String),
 }
 
 /// An attempt that has a result.
@@ -129,6 +137,8 @@ impl Ended {
 pub(crate) struct Results(Vec<Option<Ended>>);
 
 impl Results {
+    pub(crate) const NONE: &Self = &Self(Vec::new());
+
     pub(crate) fn get(&self, index: u32) -> Option<&Ended> {
         self.0.as_slice().get(index as usize)?.as_ref()
     }

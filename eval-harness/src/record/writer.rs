@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use serde::Serialize;
 
-use super::{AttemptLine, Ended, Event, FILE_NAME, Header, Span};
+use super::{AttemptLine, Checkout, Ended, Event, FILE_NAME, Header, Span};
 use crate::error::{Error, Result};
 use crate::lock::locked;
 
@@ -22,11 +22,16 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Starts a record in `folder`, in place of any that is there.
-    pub(crate) fn create(folder: &Path, header: &Header) -> Result<Self> {
+    pub(crate) fn create(
+        folder: &Path,
+        header: &Header,
+        checkout: Option<Checkout>,
+    ) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         File::create(&path).map_err(|cause| Error::io("write", &path, &cause))?;
         let writer = Self::open(folder, Some(0))?;
         writer.append(header)?;
+        checkout.map_or(Ok(()), |checkout| writer.event(&Event::Checkout(checkout)))?;
         Ok(writer)
     }
 

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::coverage::THIN;
-use super::{Accepted, Summary, wording};
-use crate::flags::Replies;
+use super::{Summary, wording};
 use crate::gate::Reason;
-use crate::judge::calibration::Fitness;
+use crate::record::Fitness;
+use crate::record::Replies;
 use crate::text::count;
 
 /// With fewer cases, a 95% interval can be more than 20 points wide.
@@ -29,8 +29,9 @@ impl Summary<'_> {
     }
 
     fn supports(&self) -> Vec<String> {
-        let (gate, names) = (self.gate, &self.names);
-        let Some(now) = gate.figures.overall.now.filter(|_| !gate.has(Reason::Count)) else {
+        let (decision, names) = (self.decision, &self.names);
+        let Some(now) = decision.figures.overall.now.filter(|_| !decision.has(Reason::Count))
+        else {
             return vec!["Nothing: no case ran.".to_owned()];
         };
         let build = if self.run.is_stale { "Another build" } else { "This build" };
@@ -39,10 +40,10 @@ impl Summary<'_> {
             wording::rate(&now),
             count(self.coverage.cases, "case")
         )];
-        if matches!(self.accepted, Some(Accepted::Written(_))) {
+        if self.decision.is_accepted() {
             lines.push("These results are now the baseline.".to_owned());
-        } else if let Some(difference) = gate.figures.difference {
-            let is_real = difference.p_value <= self.policy.false_alarm_rate;
+        } else if let Some(difference) = decision.figures.difference {
+            let is_real = difference.p_value <= decision.gate.policy.false_alarm_rate;
             let (points, p) = (difference.mean.abs() * 100.0, wording::p_value(difference.p_value));
             let way = if difference.mean > 0.0 { "higher" } else { "lower" };
             lines.push(match (difference.mean == 0.0, is_real) {
@@ -61,15 +62,15 @@ impl Summary<'_> {
                 count(difference.cases, "paired case"),
             ));
         }
-        if !gate.checks.is_empty() {
-            let holding = gate.checks.iter().filter(|check| check.holds).count();
-            lines.push(format!("It meets {holding} of {}.", count(gate.checks.len(), "rule")));
+        if !decision.checks.is_empty() {
+            let holding = decision.checks.iter().filter(|check| check.holds).count();
+            lines.push(format!("It meets {holding} of {}.", count(decision.checks.len(), "rule")));
         }
         lines
     }
 
     fn does_not_support(&self) -> Vec<String> {
-        let (run, figures, coverage) = (self.run, &self.gate.figures, &self.coverage);
+        let (run, figures, coverage) = (self.run, &self.decision.figures, &self.coverage);
         let mut lines = Vec::new();
         let mut add = |applies: bool, line: &dyn Fn() -> String| lines.extend(applies.then(line));
         let unresolved = figures.attempts.unresolved() as usize;
@@ -86,10 +87,12 @@ impl Summary<'_> {
         }
         add(run.is_stale, &|| "Anything about this build: another made the results.".to_owned());
         add(!run.scope.is_whole, &|| {
-            let pinned = count(run.expected_cases, "case");
+            let pinned = count(run.cases.pinned, "case");
             format!("The whole suite: the run covers {} of {pinned}.", run.scope.cases.len())
         });
-        add(!run.comparer.has_baseline, &|| "Better or worse: there is no baseline.".to_owned());
+        add(!self.decision.gate.has_baseline, &|| {
+            "Better or worse: there is no baseline.".to_owned()
+        });
         add(self.doubtful_gains() > 0, &|| {
             let cases = count(self.doubtful_gains(), "case");
             format!("Better or worse: {cases} gained a pass as the function or scorer changed.")
@@ -115,8 +118,8 @@ impl Summary<'_> {
         add(thin > 0, &|| {
             format!("A rate for every slice: {} had fewer than {THIN} cases.", count(thin, "slice"))
         });
-        let ignored = run.comparisons.len() - coverage.cases;
-        add(ignored > 0 && run.pin_holds(), &|| {
+        let ignored = self.decision.comparisons.len() - coverage.cases;
+        add(ignored > 0 && run.cases.pin_holds(), &|| {
             format!("Anything about the {} that did not run.", count(ignored, "ignored case"))
         });
         add(figures.measures.replayed_calls > 0, &|| {
@@ -131,8 +134,8 @@ impl Summary<'_> {
     }
 
     fn decide_again_if(&self) -> Vec<String> {
-        let (evidence, measures) = (&self.evidence, &self.gate.figures.measures);
-        let mut lines = vec![match &evidence.sources.checkout {
+        let (evidence, measures) = (&self.evidence, &self.decision.figures.measures);
+        let mut lines = vec![match &evidence.checkout {
             Some(checkout) if checkout.dirty => {
                 "The code or a prompt changes. The tree was dirty, so no commit names what ran."
                     .to_owned()

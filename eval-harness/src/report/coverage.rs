@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::compare::Change;
-use crate::gate::Run;
+use crate::gate::Change;
+use crate::gate::Comparison;
 
 /// A slice with fewer cases says next to nothing of its kind.
 pub(super) const THIN: usize = 5;
@@ -32,10 +32,10 @@ pub(crate) struct SliceCases {
 }
 
 impl Coverage {
-    pub(super) fn of(run: &Run) -> Self {
+    pub(super) fn of(comparisons: &[Comparison<'_>]) -> Self {
         let mut coverage = Self::default();
-        for comparison in &run.comparisons {
-            let (case, counts) = (run.case(comparison), &comparison.counts);
+        for comparison in comparisons {
+            let (case, counts) = (comparison.case, &comparison.counts);
             if counts.declared == 0 {
                 continue;
             }

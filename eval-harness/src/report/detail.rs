@@ -3,14 +3,14 @@
 use super::Summary;
 use super::facts::Fact;
 use super::wording::{self, headline, remarks};
-use crate::baseline::Outputs;
-use crate::compare::{Change, Comparison};
 use crate::data::Shown;
 use crate::error::Result;
 use crate::gate::Unit;
+use crate::gate::{Change, Comparison};
 use crate::outcome::Outcome;
-use crate::plan::Case;
 use crate::record::AttemptLine;
+use crate::record::Case;
+use crate::record::Outputs;
 use crate::score::Part;
 
 pub(crate) struct Detail<'a> {
@@ -27,8 +27,8 @@ pub(crate) struct Detail<'a> {
 }
 
 impl Summary<'_> {
-    pub(crate) fn detail(&self, comparison: &Comparison) -> Result<Detail<'_>> {
-        let case = self.run.case(comparison);
+    pub(crate) fn detail<'a>(&'a self, comparison: &Comparison<'a>) -> Result<Detail<'a>> {
+        let case = comparison.case;
         let telling = |outcome: Outcome| match () {
             () if comparison.is_unresolved() => outcome.is_unresolved(),
             () if comparison.has(Change::Win) => outcome.is_pass(),
@@ -36,28 +36,25 @@ impl Summary<'_> {
         };
         let example =
             comparison.example(telling).map(|(_, ended)| self.lines.get(ended)).transpose()?;
-        let Shown { input, mut expected } = case.shown();
+        let Shown { input, mut expected } = (self.shown)(case);
         if let Some(said) = example.as_ref().and_then(|line| line.expected.as_ref()) {
             expected.clone_from(said);
         }
         Ok(Detail {
             case,
-            headline: headline(&self.run.comparer, comparison, self.policy),
-            remarks: remarks(&self.run.comparer, comparison),
+            headline: headline(comparison),
+            remarks: remarks(comparison),
             input,
             expected,
-            before: self
-                .run
-                .comparer
-                .entry(comparison.case)
-                .and_then(|(name, _)| self.outputs().get(name)),
+            before: comparison.entry.and_then(|_| self.outputs().get(comparison.accepted_name())),
             example,
         })
     }
 
     /// No verdict rests on them, so a report goes without if they cannot be read.
     fn outputs(&self) -> &Outputs {
-        self.outputs.get_or_init(|| Outputs::read(self.baseline_folder).unwrap_or_default())
+        let folder = || self.invocation.target.baseline_folder(self.invocation.against);
+        self.outputs.get_or_init(|| Outputs::read(&folder()).unwrap_or_default())
     }
 }
 

@@ -1,16 +1,13 @@
 //! What a result rests on, so that others can check it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::checksum::sha256_of_file;
-use crate::fingerprint::Fingerprint;
-use crate::flags::Replies;
-use crate::plan::{self, Target, Variant};
-use crate::policy::Settings;
-use crate::record::Checkout;
+use crate::fingerprint::{Fingerprint, sha256};
+use crate::gate::Decision;
+use crate::record::{Checkout, Replies, Settings, Target, Variant};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Evidence {
@@ -21,17 +18,17 @@ pub(crate) struct Evidence {
     pub(crate) case_set: Fingerprint,
     #[serde(flatten)]
     pub(crate) sources: Sources,
+    pub(crate) checkout: Option<Checkout>,
     pub(crate) labels: BTreeMap<String, String>,
     pub(crate) policy: Settings,
     pub(crate) replies: Replies,
 }
 
-/// The files and the commit behind a run.
+/// The files behind a run.
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Sources {
     pub(crate) data: Vec<Hashed>,
     pub(crate) baseline: Option<Hashed>,
-    pub(crate) checkout: Option<Checkout>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -40,23 +37,31 @@ pub(crate) struct Hashed {
     pub(crate) sha256: String,
 }
 
-impl Sources {
-    pub(crate) fn gather(target: &Target, baseline: &Path) -> Self {
-        let checkout = Checkout::of(&target.root);
-        let data =
-            plan::data_files(target).iter().filter_map(|file| Hashed::of(target, file)).collect();
-        Self { data, baseline: Hashed::of(target, baseline), checkout }
-    }
-
-    /// After an accept, the gate rests on the new baseline.
-    pub(crate) fn rehash_baseline(&mut self, target: &Target, baseline: &Path) {
-        self.baseline = Hashed::of(target, baseline);
+impl Evidence {
+    pub(super) fn new(decision: &Decision<'_>, against: &Variant, sources: Sources) -> Self {
+        let header = &decision.run.header;
+        Self {
+            suite: header.suite.clone(),
+            variant: header.variant.clone(),
+            against: against.clone(),
+            case_set: header.cases,
+            sources,
+            checkout: decision.run.checkout.clone(),
+            labels: header.labels.clone(),
+            policy: decision.gate.policy.settings(),
+            replies: header.replies,
+        }
     }
 }
 
-impl Hashed {
-    fn of(target: &Target, path: &Path) -> Option<Self> {
-        let sha256 = sha256_of_file(path, &target.scratch().join(".checksums")).ok()?;
-        Some(Self { file: target.shown(path), sha256 })
+impl Sources {
+    pub(crate) fn hash(target: &Target, data: &[PathBuf], baseline: &Path) -> Self {
+        let hashed = |path: &Path| {
+            Some(Hashed { file: target.shown(path), sha256: sha256(std::fs::read(path).ok()?) })
+        };
+        Self {
+            data: data.iter().filter_map(|path| hashed(path)).collect(),
+            baseline: hashed(baseline),
+        }
     }
 }

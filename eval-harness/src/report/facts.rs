@@ -1,9 +1,9 @@
 //! A summary's figures and evidence in words, as labelled lines that any report can lay out.
 
-use super::{Accepted, Summary, wording};
-use crate::flags::Replies;
-use crate::gate::{Refusal, Unit};
+use super::{Summary, wording};
+use crate::gate::{Accepted, Refusal, Unit};
 use crate::record::Ending;
+use crate::record::Replies;
 use crate::text::{count, some_of};
 use crate::trace::Usage;
 
@@ -15,11 +15,11 @@ pub(super) type Fact = (&'static str, String);
 
 impl Summary<'_> {
     /// Such as "block (2 regressions)".
-    pub(super) fn decision(&self) -> String {
-        if self.gate.passes() {
+    pub(super) fn conclusion(&self) -> String {
+        if self.decision.passes() {
             return "pass".to_owned();
         }
-        format!("block ({})", wording::reasons(&self.gate.reasons))
+        format!("block ({})", wording::reasons(&self.decision.reasons))
     }
 
     /// Why the run ended as it did, and what came of accepting it.
@@ -28,11 +28,11 @@ impl Summary<'_> {
         if let Ending::Stopped(why) = &self.run.ending {
             facts.push(("stopped", why.clone()));
         }
-        facts.extend(self.accepted.as_ref().map(|accepted| match accepted {
-            Accepted::Written(settled) if settled.is_empty() => {
+        facts.extend(self.decision.accepted.as_ref().map(|accepted| match accepted {
+            Accepted::Written(settled, _) if settled.is_empty() => {
                 ("accepted", "no change of verdict".to_owned())
             }
-            Accepted::Written(settled) => ("accepted", wording::reasons(settled)),
+            Accepted::Written(settled, _) => ("accepted", wording::reasons(settled)),
             Accepted::Refused(Refusal::Because(reason)) => {
                 ("refused", format!("the baseline is unchanged: {reason}"))
             }
@@ -43,47 +43,34 @@ impl Summary<'_> {
         facts
     }
 
-    /// What the files tell ahead of the figures. The terminal has more room for some of it.
-    pub(super) fn notices(&self) -> Vec<Fact> {
-        let mut facts = self.ending();
-        if !self.run.pin_holds() {
-            facts.push(("count", self.wrong_count()));
-        }
-        facts.extend(self.gate.loosened.iter().map(|setting| ("looser policy", setting.clone())));
-        facts.extend(self.rescoring());
-        facts.extend(self.judge_warnings().map(|warning| ("judge", warning)));
-        facts.extend(self.notes().into_iter().map(|note| ("note", note)));
-        facts
-    }
-
     pub(super) fn wrong_count(&self) -> String {
-        super::wording::wrong_count(self.run.expected_cases, self.run.comparer.plan.cases.len())
+        wording::wrong_count(&self.run.cases)
     }
 
     pub(super) fn rescoring(&self) -> Option<Fact> {
-        let changed = count(self.rescored.as_ref()?.len(), "stored verdict");
+        let changed = count(self.run.rescored.as_ref()?.len(), "stored verdict");
         Some(("rescored", format!("{changed} changed")))
     }
 
     pub(super) fn rates(&self) -> Vec<Fact> {
-        let overall = &self.gate.figures.overall;
+        let overall = &self.decision.figures.overall;
         let rates = [("before", &overall.before), ("now", &overall.now)].into_iter();
         rates.filter_map(|(label, rate)| Some((label, wording::estimate(rate.as_ref()?)))).collect()
     }
 
     /// All that bears on the result, apart from the rates.
     pub(super) fn results(&self) -> Vec<Fact> {
-        let (figures, names) = (&self.gate.figures, &self.names);
+        let (figures, names) = (&self.decision.figures, &self.names);
         let mut facts = Vec::new();
         if let Some(difference) = self
-            .gate
+            .decision
             .figures
             .difference
             .filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
         {
             facts.push(("change", wording::difference(&difference)));
         }
-        if let Some(shift) = self.gate.shift.filter(|shift| shift.proven) {
+        if let Some(shift) = self.decision.shift.filter(|shift| shift.proven) {
             let (points, p) = (shift.mean * 100.0, wording::p_value(shift.p_value));
             let cases = count(shift.cases, "case");
             let text = format!("{points:+.1} points over {cases} that prove nothing alone ({p})");
@@ -118,7 +105,7 @@ impl Summary<'_> {
     }
 
     pub(super) fn spending(&self) -> Vec<Fact> {
-        let measures = &self.gate.figures.measures;
+        let measures = &self.decision.figures.measures;
         let mut facts = Vec::new();
         for (label, usage) in [
             ("system", measures.usage),
@@ -137,7 +124,7 @@ impl Summary<'_> {
     }
 
     pub(super) fn measures(&self) -> Vec<Fact> {
-        let measures = &self.gate.figures.measures;
+        let measures = &self.decision.figures.measures;
         let mut facts = Vec::new();
         if let Some(latency) = measures.latency_ms {
             let [p50, p95, max] = [latency.p50, latency.p95, latency.max]
@@ -160,7 +147,7 @@ impl Summary<'_> {
     pub(super) fn covered(&self) -> Vec<Fact> {
         let coverage = &self.coverage;
         let share = |cases: usize| format!("{cases} of {}", count(coverage.cases, "case"));
-        let pinned = count(self.run.expected_cases, "pinned case");
+        let pinned = count(self.run.cases.pinned, "pinned case");
         let mut facts = vec![
             ("ran", format!("{} of {pinned}", coverage.cases)),
             ("critical", share(coverage.critical)),
@@ -175,8 +162,8 @@ impl Summary<'_> {
 
     pub(super) fn grounds(&self) -> Vec<Fact> {
         let (evidence, sources) = (&self.evidence, &self.evidence.sources);
-        let measures = &self.gate.figures.measures;
-        let commit = sources.checkout.as_ref().map_or("none".to_owned(), |checkout| {
+        let measures = &self.decision.figures.measures;
+        let commit = evidence.checkout.as_ref().map_or("none".to_owned(), |checkout| {
             format!("{}, tree {}", checkout.commit, if checkout.dirty { "dirty" } else { "clean" })
         });
         let live = measures.live_calls + measures.live_fixtures;

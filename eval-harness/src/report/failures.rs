@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Coverage;
 use super::detail::weight;
-use crate::compare::{Change, Comparison};
-use crate::gate::Run;
+use crate::gate::{Change, Comparison};
+
 use crate::outcome::Outcome;
 use crate::record::Lines;
 use crate::text::shorten;
@@ -39,7 +39,7 @@ pub(crate) struct Cause<'a> {
     pub(crate) cases: usize,
     pub(crate) regressions: usize,
     pub(crate) examples: Vec<&'a str>,
-    /// Positions in the plan.
+    /// The positions of its cases.
     #[cfg(feature = "html")]
     #[serde(skip)]
     pub(crate) members: Vec<usize>,
@@ -54,16 +54,21 @@ pub(crate) struct FailingSlice {
 }
 
 struct Failure<'a> {
-    comparison: &'a Comparison,
+    comparison: &'a Comparison<'a>,
     outcome: Outcome,
     /// Its reason, from word for word to ever more general.
     wordings: [String; 3],
 }
 
 impl<'a> Failures<'a> {
-    pub(super) fn of(run: &'a Run, coverage: &Coverage, lines: &Lines, at_most: usize) -> Self {
+    pub(super) fn of(
+        comparisons: &'a [Comparison<'a>],
+        coverage: &Coverage,
+        lines: &Lines,
+        at_most: usize,
+    ) -> Self {
         let mut failing = Vec::new();
-        for comparison in &run.comparisons {
+        for comparison in comparisons {
             if comparison.counts.pass < comparison.counts.declared {
                 failing.push(comparison);
             }
@@ -72,14 +77,14 @@ impl<'a> Failures<'a> {
         Self {
             cases: failing.len(),
             examined: examined.len(),
-            by_cause: by_cause(run, &examined),
+            by_cause: by_cause(&examined),
             by_slice: by_slice(coverage, failing.len()),
         }
     }
 }
 
 /// Strides through `failing`, so that stopping early leaves a sample of all of it.
-fn examine<'a>(failing: &[&'a Comparison], lines: &Lines, at_most: usize) -> Vec<Failure<'a>> {
+fn examine<'a>(failing: &[&'a Comparison<'a>], lines: &Lines, at_most: usize) -> Vec<Failure<'a>> {
     const PRIME: u64 = 2_654_435_761;
     let (mut examined, mut read) = (Vec::new(), 0);
     for step in 0..failing.len().min(at_most) as u64 {
@@ -97,11 +102,12 @@ fn examine<'a>(failing: &[&'a Comparison], lines: &Lines, at_most: usize) -> Vec
             break;
         }
     }
-    examined.sort_by_key(|failure| (!is_regression(failure.comparison), failure.comparison.case));
+    examined
+        .sort_by_key(|failure| (!is_regression(failure.comparison), failure.comparison.position));
     examined
 }
 
-fn is_regression(comparison: &Comparison) -> bool {
+fn is_regression(comparison: &Comparison<'_>) -> bool {
     comparison.has(Change::Regression)
 }
 
@@ -140,7 +146,7 @@ fn masked(reason: &str) -> String {
 }
 
 /// Each failure goes under the most exact of its wordings that enough others share.
-fn by_cause<'a>(run: &'a Run, examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
+fn by_cause<'a>(examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
     let enough = (examined.len() / GROUPS).max(2);
     let mut shared = HashMap::<_, usize>::new();
     for failure in examined {
@@ -164,9 +170,9 @@ fn by_cause<'a>(run: &'a Run, examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
             cause: if is_uniform { exact } else { wording }.clone(),
             cases: group.len(),
             regressions: comparisons().filter(|comparison| is_regression(comparison)).count(),
-            examples: comparisons().take(EXAMPLES).map(|c| &*run.case(c).name).collect(),
+            examples: comparisons().take(EXAMPLES).map(|c| &*c.case.name).collect(),
             #[cfg(feature = "html")]
-            members: comparisons().map(|comparison| comparison.case).collect(),
+            members: comparisons().map(|comparison| comparison.position).collect(),
         }
     };
     let mut causes: Vec<_> = groups.into_iter().map(cause).collect();

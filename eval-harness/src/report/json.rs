@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::claims::Claims;
 use super::failures::Failures;
-use super::next::Step;
+
 use super::summary::Names;
-use super::{Accepted, Coverage, Evidence, Rescored, Summary};
-use crate::compare::Sensitivity;
+use super::{Coverage, Evidence, Step, Summary};
+use crate::gate::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
-use crate::judge::calibration::Standing;
+use crate::record::{Rescored, Standing};
 
 const VERSION: u32 = 1;
 
@@ -50,27 +50,27 @@ struct Cases {
 }
 
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let Summary { run, gate, names, .. } = summary;
+    let Summary { run, decision, names, .. } = summary;
     let report = Report {
         version: VERSION,
-        gate: if gate.passes() { "pass" } else { "block" },
-        reasons: gate.reasons.keys().copied().collect(),
+        gate: if decision.passes() { "pass" } else { "block" },
+        reasons: decision.reasons.keys().copied().collect(),
         partial: !run.scope.is_whole,
-        accepted: matches!(summary.accepted, Some(Accepted::Written(_))),
+        accepted: summary.decision.is_accepted(),
         cases: Cases {
-            expected: run.expected_cases,
-            found: run.comparer.plan.cases.len(),
+            expected: run.cases.pinned,
+            found: run.cases.len(),
             selected: run.scope.cases.len(),
             ignored: names.ignored.len(),
         },
-        figures: &gate.figures,
-        rules: &gate.checks,
+        figures: &decision.figures,
+        rules: &decision.checks,
         judges: summary.judges(),
-        policy_loosened: &gate.loosened,
-        shift: gate.shift,
+        policy_loosened: &decision.loosened,
+        shift: decision.shift,
         sensitivity: summary.sensitivity,
         names,
-        rescored: summary.rescored.as_deref(),
+        rescored: summary.run.rescored.as_deref(),
         failures: &summary.failures,
         coverage: &summary.coverage,
         claims: summary.claims(),

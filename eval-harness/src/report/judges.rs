@@ -5,20 +5,19 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::next::Step;
 use super::tables::Table;
-use super::terminal::Screen;
+use super::{Screen, Step};
 use super::{Summary, wording};
 use crate::error::Result;
 use crate::files;
-use crate::judge::calibration::{Fitness, Remedy, Role, SampleResult, Standing};
-use crate::plan::Target;
+use crate::record::Target;
+use crate::record::{Fitness, Remedy, Role, SampleResult, Standing};
 use crate::text::{count, one_line, shorten};
 
 impl Summary<'_> {
     /// The judges that the run's attempts used.
     pub(crate) fn judges(&self) -> &[Standing] {
-        &self.gate.judges
+        &self.run.judges
     }
 
     /// A sentence for each judge, and one for each thing that is wrong with it.
@@ -155,7 +154,7 @@ pub(crate) fn calibration(
         writeln!(out)
     })?;
 
-    let mut screen = Screen(String::new());
+    let mut screen = Screen::default();
     for judge in judges {
         screen.line(format_args!("\njudge `{}`", judge.name));
         screen.field("model", judge.model.as_deref().unwrap_or_default());

@@ -9,9 +9,8 @@ use super::Summary;
 use super::detail::Allowance;
 use super::facts::Fact;
 use super::wording::headline;
-use crate::compare::Comparison;
-use crate::gate::reasons_of;
-use crate::plan::GATE;
+use crate::gate::Comparison;
+use crate::record::GATE;
 use crate::text::{one_line, shorten_middle, visible};
 
 /// Bytes from each end of a value.
@@ -23,7 +22,7 @@ struct Test<'a> {
     /// The element that says why it did not simply pass.
     element: Option<&'static str>,
     message: String,
-    comparison: Option<&'a Comparison>,
+    comparison: Option<&'a Comparison<'a>>,
 }
 
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -49,15 +48,14 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
 }
 
 fn tests<'a>(summary: &'a Summary<'_>) -> Vec<Test<'a>> {
-    let run = summary.run;
-    let test = |comparison: &'a Comparison| {
-        let case = run.case(comparison);
+    let test = |comparison: &'a Comparison<'a>| {
+        let case = comparison.case;
         let element = match () {
             () if comparison.is_unresolved() => Some("error"),
-            () if !reasons_of(case, comparison, summary.policy).is_empty() => Some("failure"),
+            () if !comparison.reasons.is_empty() => Some("failure"),
             () => (comparison.counts.pass == 0).then_some("skipped"),
         };
-        let message = headline(&run.comparer, comparison, summary.policy);
+        let message = headline(comparison);
         Test { name: &case.name, element, message, comparison: Some(comparison) }
     };
     let other = |name, fails: bool, message| Test {
@@ -67,8 +65,8 @@ fn tests<'a>(summary: &'a Summary<'_>) -> Vec<Test<'a>> {
         comparison: None,
     };
     let removed = summary.names.removed.iter().map(|name| other(name, true, "removed".to_owned()));
-    let gate = other(GATE, !summary.gate.passes(), summary.decision());
-    run.comparisons.iter().map(test).chain(removed).chain([gate]).collect()
+    let gate = other(GATE, !summary.decision.passes(), summary.conclusion());
+    summary.decision.comparisons.iter().map(test).chain(removed).chain([gate]).collect()
 }
 
 fn properties(summary: &Summary<'_>, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {

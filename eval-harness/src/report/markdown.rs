@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::facts::Fact;
 use super::tables::Table;
 use super::{Summary, wording};
-use crate::compare::Change;
 use crate::error::Result;
+use crate::gate::Change;
 use crate::gate::Rate;
 use crate::text::{one_line, shorten_middle};
 
@@ -19,7 +19,7 @@ const SENTENCE_ENDS: usize = 200;
 
 pub(super) fn markdown(summary: &Summary<'_>) -> Result<String> {
     let mut page = Page::default();
-    page.line(&format!("## {}: {}\n", code(&summary.evidence.suite), summary.decision()));
+    page.line(&format!("## {}: {}\n", code(&summary.evidence.suite), summary.conclusion()));
     page.facts(&[summary.notices(), summary.rates(), summary.results()].concat());
     for step in summary.next() {
         page.line(&format!("**Next:** {}\n", prose(&step.advice)));

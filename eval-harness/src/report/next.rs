@@ -1,40 +1,29 @@
 //! What to do next, as commands to paste.
 
-use std::path::Path;
+use super::{Step, Summary};
 
-use serde::Serialize;
+use crate::gate::{Accepted, Reason, Refusal};
 
-use super::{Accepted, Summary};
-use crate::flags::{self, Flags, Replies};
-use crate::gate::{Reason, Refusal};
-use crate::plan::{Selection, Target};
-use crate::record::Cause;
-use crate::record::Ending;
+use crate::record::{Cause, Ending, Replies, Selection};
 
-/// How the run was started, which the next command has to repeat.
-pub(crate) struct Invocation<'a> {
-    pub(crate) target: &'a Target,
-    pub(crate) flags: &'a Flags,
-    /// The run's folder, if it has one.
-    pub(crate) folder: Option<&'a Path>,
-    pub(crate) under_nextest: bool,
+/// Stands for the reason in a suggested command, and is itself none.
+pub(crate) const REASON_TO_FILL_IN: &str = "why this is right";
+
+impl Summary<'_> {
+    pub(super) fn next(&self) -> Vec<Step> {
+        steps(self)
+    }
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Step {
-    pub(crate) advice: String,
-    pub(crate) command: Option<String>,
-}
-
-pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
-    let (gate, run, flags) = (summary.gate, summary.run, summary.invocation.flags);
+fn steps(summary: &Summary<'_>) -> Vec<Step> {
+    let Summary { decision, run, invocation, .. } = summary;
     let commands = Commands(summary);
     let step = |advice: &str, command| Step { advice: advice.to_owned(), command };
     let mut steps = Vec::new();
 
-    if gate.has(Reason::Count) {
+    if decision.has(Reason::Count) {
         let suite = &summary.invocation.target.declaration;
-        let (found, names) = (run.comparer.plan.cases.len(), &summary.names);
+        let (found, names) = (run.cases.len(), &summary.names);
         if found == 0 {
             return vec![step("restore the cases: a suite cannot be empty", None)];
         }
@@ -46,8 +35,8 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
             step(&format!("{advice} and run"), Some(commands.accept(&Selection::default(), false)))
         }];
     }
-    if gate.has(Reason::Stale) {
-        let again = if flags.accept {
+    if decision.has(Reason::Stale) {
+        let again = if invocation.is_accepting {
             commands.accept(&run.scope.selection, false)
         } else {
             commands.again(&[])
@@ -61,9 +50,9 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         steps.push(step(advice, Some(commands.again(&["--live".to_owned()]))));
         return steps;
     }
-    if run.ending != Ending::Finished || gate.has(Reason::Unresolved) {
-        let is_missing = gate.figures.attempts.missing > 0;
-        if is_missing && run.ending == Ending::Finished && !flags.from.is_empty() {
+    if run.ending != Ending::Finished || decision.has(Reason::Unresolved) {
+        let is_missing = decision.figures.attempts.missing > 0;
+        if is_missing && run.ending == Ending::Finished && invocation.is_stored {
             steps.push(step(
                 "if a shard or partition is not among the runs given to --from, add it",
                 None,
@@ -80,21 +69,22 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         return steps;
     }
 
-    if gate.has(Reason::NoSource) {
+    if decision.has(Reason::NoSource) {
         steps.push(step("give each added case a `source`: the policy requires one", None));
     }
-    if gate.has(Reason::CriticalFailure) {
+    if decision.has(Reason::CriticalFailure) {
         steps.push(step("fix the critical cases: accepting cannot make their failure pass", None));
     }
-    if gate.has(Reason::Floor) || gate.has(Reason::Budget) {
+    if decision.has(Reason::Floor) || decision.has(Reason::Budget) {
         steps.push(step(
             "meet each broken rule, or change the policy and accept that with a reason",
             None,
         ));
     }
-    let has_wins = !summary.names.wins.is_empty() || gate.shift.is_some_and(|shift| shift.proven);
+    let has_wins =
+        !summary.names.wins.is_empty() || decision.shift.is_some_and(|shift| shift.proven);
     let is_other_variant = summary.evidence.variant != summary.evidence.against;
-    if is_other_variant && matches!(summary.accepted, Some(Accepted::Written(_))) {
+    if is_other_variant && summary.decision.is_accepted() {
         let (from, to) = (&summary.evidence.variant, &summary.evidence.against);
         steps.push(step(
             &format!("now make the system do for `{to}` what it does for `{from}`"),
@@ -103,22 +93,22 @@ pub(super) fn steps(summary: &Summary<'_>) -> Vec<Step> {
         return steps;
     }
     // A variant that changes no verdict is the likeliest to be promoted.
-    let is_as_good = is_other_variant && gate.reasons.is_empty();
-    if !gate.has(Reason::NoSource)
-        && !gate.has(Reason::UnfitJudge)
+    let is_as_good = is_other_variant && decision.reasons.is_empty();
+    if !decision.has(Reason::NoSource)
+        && !decision.has(Reason::UnfitJudge)
         && (has_wins
             || is_as_good
-            || gate.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
+            || decision.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
     {
-        let advice = match summary.accepted {
+        let advice = match summary.decision.accepted {
             Some(Accepted::Refused(Refusal::NeedsReason)) => {
                 "say why in your own words, to accept it"
             }
-            _ if flags.against.is_some() => {
+            _ if is_other_variant => {
                 "to promote this run to the baseline that it was compared with"
             }
-            _ if gate.has(Reason::NoBaseline) => "to make these results the baseline",
-            _ if gate.needs_reason(run) => "fix what got worse, or accept it with a reason",
+            _ if decision.has(Reason::NoBaseline) => "to make these results the baseline",
+            _ if decision.needs_reason() => "fix what got worse, or accept it with a reason",
             _ => "to accept these changes",
         };
         steps.push(step(
@@ -134,11 +124,13 @@ struct Commands<'a>(&'a Summary<'a>);
 impl Commands<'_> {
     /// A stored run is the one that was reviewed, but is of no use on another machine.
     fn accepts_stored_run(&self) -> bool {
-        let (summary, invocation) = (self.0, self.0.invocation);
+        let (summary, invocation) = (self.0, &self.0.invocation);
         summary.evidence.variant != summary.evidence.against
             || summary.evidence.replies == Replies::Fresh
-            || !invocation.flags.from.is_empty()
-            || !(flags::is_ci() || invocation.under_nextest || summary.gate.has(Reason::NoBaseline))
+            || invocation.is_stored
+            || !(invocation.audience.is_ci
+                || summary.is_under_nextest()
+                || summary.decision.has(Reason::NoBaseline))
     }
 
     fn accept(&self, selection: &Selection, from_stored: bool) -> String {
@@ -151,8 +143,8 @@ impl Commands<'_> {
             let run = if is_last { "last".to_owned() } else { folder.display().to_string() };
             arguments.extend(["--from".to_owned(), run]);
         }
-        if summary.gate.needs_reason(summary.run) {
-            arguments.extend(["--reason".to_owned(), flags::REASON_TO_FILL_IN.to_owned()]);
+        if summary.decision.needs_reason() {
+            arguments.extend(["--reason".to_owned(), REASON_TO_FILL_IN.to_owned()]);
         }
         summary.invocation.target.command(&arguments)
     }
@@ -176,11 +168,10 @@ impl Commands<'_> {
             Replies::Replay | Replies::Live => Some("--live".to_owned()),
             Replies::Fresh => Some("--fresh".to_owned()),
         };
-        let cost = self.0.invocation.flags.max_cost.map(|usd| format!("--max-cost={usd}"));
+        let cost = self.0.invocation.max_cost.map(|usd| format!("--max-cost={usd}"));
         // Recordings are made on a developer's machine, where CI's run is not there to resume.
-        let is_elsewhere = flags::is_ci() && self.lacks_recordings();
-        let resume =
-            (!self.0.invocation.under_nextest && !is_elsewhere).then(|| "--resume".to_owned());
+        let is_elsewhere = self.0.invocation.audience.is_ci && self.lacks_recordings();
+        let resume = (!self.0.is_under_nextest() && !is_elsewhere).then(|| "--resume".to_owned());
         self.again(&[resume, replies, cost].into_iter().flatten().collect::<Vec<_>>())
     }
 

@@ -7,53 +7,29 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::failures::{Failures, GLANCE, STUDY};
-use super::next::{self, Step};
-use super::{Coverage, Evidence, Invocation};
-use crate::baseline::Outputs;
-use crate::compare::{Change, Comparison, Edit, Finding, Sensitivity};
-use crate::gate::{Gate, Reason, Refusal, Run, reasons_of};
-use crate::outcome::Outcome;
-use crate::policy::Policy;
-use crate::record::{Ending, Lines};
-use crate::text::count;
+use super::{Coverage, Evidence, Invocation, Sources};
+use crate::data::Shown;
+use crate::gate::{Change, Comparison, Decision, Edit, Finding, Reason, Sensitivity};
+use crate::record::{Case, Ending, Lines, Outputs, Run};
 
 /// A suspected drop smaller than this is not worth a reader's time.
 const LARGE_DROP: f64 = 0.25;
 
 pub(crate) struct Summary<'a> {
     pub(crate) run: &'a Run,
-    pub(crate) gate: &'a Gate,
-    pub(crate) policy: &'a Policy,
-    pub(crate) invocation: &'a Invocation<'a>,
+    pub(crate) decision: &'a Decision<'a>,
+    pub(crate) invocation: Invocation<'a>,
     pub(crate) evidence: Evidence,
-    pub(crate) accepted: Option<Accepted>,
-    pub(crate) rescored: Option<Vec<Rescored>>,
     pub(crate) names: Names<'a>,
     /// The cases that need a look, the gravest first.
-    pub(crate) notable: Vec<&'a Comparison>,
+    pub(crate) notable: Vec<&'a Comparison<'a>>,
     pub(crate) sensitivity: Option<Sensitivity>,
     pub(crate) failures: Failures<'a>,
     pub(crate) coverage: Coverage,
     pub(super) lines: Lines,
-    pub(super) baseline_folder: &'a Path,
+    /// Looks up a row's text, which like its outputs is fetched only where it is shown.
+    pub(super) shown: &'a dyn Fn(&Case) -> Shown,
     pub(super) outputs: OnceCell<Outputs>,
-}
-
-/// What came of `--accept`.
-#[derive(Debug, Clone)]
-pub(crate) enum Accepted {
-    /// With the reasons that would have blocked against the old baseline.
-    Written(BTreeMap<Reason, usize>),
-    Refused(Refusal),
-}
-
-/// A stored verdict that today's scorer changes.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Rescored {
-    pub(crate) case: String,
-    pub(crate) attempt: u32,
-    pub(crate) before: Outcome,
-    pub(crate) now: Outcome,
 }
 
 /// The names of the cases of each kind, in order.
@@ -79,65 +55,71 @@ pub(crate) struct Names<'a> {
 
 impl<'a> Summary<'a> {
     pub(crate) fn new(
-        run: &'a Run,
-        gate: &'a Gate,
-        policy: &'a Policy,
-        invocation: &'a Invocation<'a>,
-        evidence: Evidence,
-        baseline_folder: &'a Path,
+        decision: &'a Decision<'a>,
+        invocation: Invocation<'a>,
+        sources: Sources,
+        shown: &'a dyn Fn(&Case) -> Shown,
     ) -> Self {
-        let mut names =
-            Names { removed: run.removed().map(|(name, _)| &**name).collect(), ..Names::default() };
+        let mut names = Names {
+            removed: decision.removed.iter().map(|(name, _)| *name).collect(),
+            ..Names::default()
+        };
         let mut notable = Vec::new();
         let mut fewest_attempts = None::<u32>;
-        for comparison in &run.comparisons {
-            let reasons = reasons_of(run.case(comparison), comparison, policy);
-            names.add(run, comparison, &reasons);
+        for comparison in &decision.comparisons {
+            let reasons = &comparison.reasons;
+            names.add(comparison);
             let gravest =
                 reasons.first().copied().or(comparison.has(Change::Win).then_some(Reason::Win));
-            if gravest.is_some() || is_suspected(run, comparison) {
+            if gravest.is_some() || is_suspected(comparison) {
                 // Among equals a failure tells more than a pass, and a missing result nothing.
                 let counts = &comparison.counts;
                 let rank = (counts.missing == counts.declared, counts.pass == counts.declared);
                 notable.push(((gravest.is_none(), gravest, rank), comparison));
             }
-            if let (Some(_), Some(entry)) = (comparison.finding, run.entry(comparison)) {
+            if let (Some(_), Some(entry)) = (comparison.finding, comparison.entry) {
                 fewest_attempts = Some(fewest_attempts.unwrap_or(u32::MAX).min(entry.attempts));
             }
         }
         notable.sort_by_key(|(rank, _)| *rank);
         let lines = Lines::new(invocation.folder.unwrap_or(Path::new("")));
-        let coverage = Coverage::of(run);
-        let is_routine = gate.passes() && invocation.flags.report.is_empty();
-        let failures =
-            Failures::of(run, &coverage, &lines, if is_routine { GLANCE } else { STUDY });
+        let coverage = Coverage::of(&decision.comparisons);
+        let audience = invocation.audience;
+        let is_routine = decision.passes() && !audience.wants_html && !audience.wants_junit;
+        let failures = Failures::of(
+            &decision.comparisons,
+            &coverage,
+            &lines,
+            if is_routine { GLANCE } else { STUDY },
+        );
         Self {
-            run,
-            gate,
-            policy,
+            run: decision.run,
+            decision,
+            evidence: Evidence::new(decision, invocation.against, sources),
             invocation,
-            evidence,
-            accepted: None,
-            rescored: None,
             names,
             notable: notable.into_iter().map(|(_, comparison)| comparison).collect(),
             sensitivity: fewest_attempts
-                .and_then(|attempts| run.comparer.tests.sensitivity(attempts)),
+                .and_then(|attempts| decision.gate.tests.sensitivity(attempts)),
             failures,
             coverage,
             lines,
-            baseline_folder,
+            shown,
             outputs: OnceCell::new(),
         }
     }
 
+    pub(super) fn is_under_nextest(&self) -> bool {
+        self.run.header.nextest.is_some()
+    }
+
     /// The notable cases, less those that a run cut short never reached, and less a first run's
     /// passes: with nothing to compare, only what would become a known failure needs a look.
-    pub(super) fn worth_showing(&self) -> impl Iterator<Item = &'a Comparison> {
+    pub(super) fn worth_showing(&self) -> impl Iterator<Item = &'a Comparison<'a>> {
         let is_cut_short = self.run.ending != Ending::Finished;
         self.notable.iter().copied().filter(move |Comparison { counts, .. }| {
             !(is_cut_short && counts.missing > 0 && counts.unknown + counts.unsuccessful() == 0)
-                && (self.run.comparer.has_baseline || counts.pass < counts.declared)
+                && (self.decision.gate.has_baseline || counts.pass < counts.declared)
         })
     }
 
@@ -145,52 +127,11 @@ impl<'a> Summary<'a> {
     pub(super) fn doubtful_gains(&self) -> usize {
         self.notable.iter().filter(|comparison| comparison.edit == Some(Edit::Code)).count()
     }
-
-    pub(crate) fn next(&self) -> Vec<Step> {
-        next::steps(self)
-    }
-
-    /// What a reader should know, and that blocks nothing by itself.
-    pub(crate) fn notes(&self) -> Vec<String> {
-        let (run, mut notes) = (self.run, Vec::new());
-        if !run.pin_holds() {
-            return notes;
-        }
-        if !run.scope.is_whole {
-            notes.push(format!(
-                "partial run, {} of {}: the rules for the whole suite were not applied",
-                run.scope.cases.len(),
-                count(run.expected_cases, "case"),
-            ));
-        }
-        if !self.names.code_changed.is_empty() {
-            let cases = count(self.names.code_changed.len(), "case");
-            notes.push(format!("the function or scorer of {cases} has changed since the baseline"));
-        }
-        let accepted = &run.comparer.baseline.policy.settings;
-        if run.comparer.has_baseline
-            && run.scope.is_whole
-            && !accepted.loosened_since(&self.evidence.policy).is_empty()
-        {
-            notes.push(
-                "the policy is stricter than the baseline records; accept to hold it there"
-                    .to_owned(),
-            );
-        }
-        if let Some(Sensitivity { attempts, caught_at, attempts_for_half }) = self.sensitivity {
-            notes.push(format!(
-                "with {attempts} attempts, a case that always passed is caught only if it falls to {:.0}%; \
-                 catching a fall to 50% takes {attempts_for_half} attempts",
-                caught_at * 100.0
-            ));
-        }
-        notes
-    }
 }
 
 impl<'a> Names<'a> {
-    fn add(&mut self, run: &'a Run, comparison: &Comparison, reasons: &[Reason]) {
-        let case = run.case(comparison);
+    fn add(&mut self, comparison: &Comparison<'a>) {
+        let Comparison { case, reasons, .. } = comparison;
         let name = &*case.name;
         for change in comparison.changes.as_slice() {
             match change {
@@ -205,10 +146,7 @@ impl<'a> Names<'a> {
             }
             .push(name);
         }
-        if !comparison.changes.is_empty()
-            && let Some((old_name, _)) = run.comparer.entry(comparison.case)
-            && **old_name != *name
-        {
+        if let Some(old_name) = comparison.moved_from {
             self.moved_from.insert(name, old_name);
         }
         let mut list = |applies: bool, names: fn(&mut Self) -> &mut Vec<&'a str>| {
@@ -219,16 +157,16 @@ impl<'a> Names<'a> {
         list(case.ignored().is_some(), |names| &mut names.ignored);
         list(comparison.is_unresolved(), |names| &mut names.unresolved);
         list(reasons.contains(&Reason::CriticalFailure), |names| &mut names.critical_failures);
-        list(comparison.is_known_failure(run.entry(comparison)), |names| &mut names.known_failures);
+        list(comparison.is_known_failure(), |names| &mut names.known_failures);
         list(comparison.is_flaky(), |names| &mut names.flaky);
-        list(is_suspected(run, comparison), |names| &mut names.suspected);
+        list(is_suspected(comparison), |names| &mut names.suspected);
         list(comparison.code_changed, |names| &mut names.code_changed);
     }
 }
 
-pub(super) fn is_suspected(run: &Run, comparison: &Comparison) -> bool {
+pub(super) fn is_suspected(comparison: &Comparison<'_>) -> bool {
     matches!(comparison.finding, Some(Finding::SuspectedDrop))
-        && run.entry(comparison).is_some_and(|entry| {
+        && comparison.entry.is_some_and(|entry| {
             entry.tally().rate() - comparison.counts.worst().rate() >= LARGE_DROP
         })
 }

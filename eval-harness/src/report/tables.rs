@@ -16,7 +16,7 @@ pub(super) struct Table {
 impl Summary<'_> {
     /// Broken rules come first.
     pub(super) fn checks(&self) -> Vec<&Check> {
-        let mut checks: Vec<_> = self.gate.checks.iter().collect();
+        let mut checks: Vec<_> = self.decision.checks.iter().collect();
         checks.sort_by_key(|check| check.holds);
         checks
     }
@@ -70,7 +70,7 @@ impl Summary<'_> {
             (rates.before.map_or(0.0, |before| now - before.tally.rate()), now)
         };
         let mut slices: Vec<_> =
-            self.gate.figures.slices.iter().map(|(name, rates)| (&**name, rates)).collect();
+            self.decision.figures.slices.iter().map(|(name, rates)| (&**name, rates)).collect();
         slices.sort_by(|(_, a), (_, b)| {
             let (a, b) = (rank(a), rank(b));
             a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))

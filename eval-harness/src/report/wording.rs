@@ -2,22 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::compare::{Change, Comparer, Comparison, Finding, unreported};
-use crate::gate::{Bound, Check, Rate, Reason, Unit, reasons_of};
-use crate::outcome::Outcome;
-use crate::policy::{Figure, Policy};
-use crate::record::Counts;
+use crate::gate::{Bound, Change, Check, Comparison, Finding, Rate, Reason, Unit};
+use crate::record::{Cases, Counts, Figure, Usage};
+use crate::score::Outcome;
 use crate::stats::{Difference, Range, Tally};
 use crate::text::count;
-use crate::trace::Usage;
 
 /// What is to be said of a case in a few words; empty if it simply passed.
-pub(crate) fn headline(comparer: &Comparer, comparison: &Comparison, policy: &Policy) -> String {
-    let case = &comparer.plan.cases[comparison.case];
-    let entry = comparer.entry(comparison.case).map(|(_, entry)| entry);
-    let mut words: Vec<_> =
-        reasons_of(case, comparison, policy).iter().map(Reason::to_string).collect();
-    if comparison.has(Change::Win) && policy.allow_wins {
+pub(crate) fn headline(comparison: &Comparison<'_>) -> String {
+    let Comparison { case, reasons, .. } = comparison;
+    let mut words: Vec<_> = reasons.iter().map(Reason::to_string).collect();
+    if comparison.has(Change::Win) && !reasons.contains(&Reason::Win) {
         words.push(Change::Win.to_string());
     }
     if !words.is_empty() {
@@ -26,7 +21,7 @@ pub(crate) fn headline(comparer: &Comparer, comparison: &Comparison, policy: &Po
     match (comparison.finding, case.ignored()) {
         (_, Some(why)) if comparison.counts.declared == 0 => why,
         (Some(Finding::SuspectedDrop), _) => "suspected drop",
-        _ if comparison.is_known_failure(entry) => "known failure",
+        _ if comparison.is_known_failure() => "known failure",
         _ if comparison.counts.pass == 0 => "within noise",
         _ if comparison.is_flaky() => "flaky",
         _ => "",
@@ -35,11 +30,10 @@ pub(crate) fn headline(comparer: &Comparer, comparison: &Comparison, policy: &Po
 }
 
 /// What explains a case's headline.
-pub(super) fn remarks(comparer: &Comparer, comparison: &Comparison) -> Vec<String> {
-    let (case, counts) = (&comparer.plan.cases[comparison.case], &comparison.counts);
-    let entry = comparer.entry(comparison.case);
+pub(super) fn remarks(comparison: &Comparison<'_>) -> Vec<String> {
+    let Comparison { case, counts, entry, .. } = comparison;
     let mut remarks = Vec::new();
-    let before = entry.map(|(_, entry)| entry.tally()).filter(|before| before.attempts > 0);
+    let before = entry.map(|entry| entry.tally()).filter(|before| before.attempts > 0);
     if counts.declared > 1 || before.is_some_and(|before| before.attempts > 1) {
         let before =
             before.map(|before| format!(", and {before} in the baseline")).unwrap_or_default();
@@ -59,14 +53,12 @@ pub(super) fn remarks(comparer: &Comparer, comparison: &Comparison) -> Vec<Strin
         remarks.push(format!("no result for {}", count(counts.missing as usize, "attempt")));
     }
     remarks.extend(comparison.edit.map(|edit| edit.to_string()));
-    if let Some((name, entry)) = entry {
-        if *name != case.name {
-            remarks.push(format!("it was {name}"));
-        }
+    remarks.extend(comparison.moved_from.map(|name| format!("it was {name}")));
+    if let Some(entry) = entry {
         if entry.critical && !case.is_critical() {
             remarks.push("it is no longer critical".to_owned());
         }
-        remarks.extend(unreported(entry, &comparison.results).map(|figure| match figure {
+        remarks.extend(comparison.unreported().map(|figure| match figure {
             Figure::Usage => "it no longer reports usage, which a budget rests on".to_owned(),
             Figure::Metric(name) => {
                 format!("it no longer reports `{name}`, which a budget rests on")
@@ -202,6 +194,6 @@ pub(crate) fn check(check: &Check) -> String {
     format!("{}: {figure}, {bound} {}", check.rule, amount(check.limit, check.unit))
 }
 
-pub(super) fn wrong_count(expected: usize, found: usize) -> String {
-    format!("the suite pins {} and found {found}", crate::text::count(expected, "case"))
+pub(super) fn wrong_count(cases: &Cases) -> String {
+    format!("the suite pins {} and found {}", count(cases.pinned, "case"), cases.len())
 }

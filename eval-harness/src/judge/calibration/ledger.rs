@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::sample::{Label, Role};
 use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
+use crate::json_lines::JsonLines;
+use crate::record::{Label, Role};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "jsonl";
@@ -121,20 +122,19 @@ impl Ledger {
 
 impl JudgeRecord {
     fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read_if_present(path)?.unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let mut lines = JsonLines::if_present(path)?;
         let mut record = Self::default();
-        match lines.next().map(|(_, line)| serde_json::from_str(line)) {
+        match lines.next().transpose()?.map(|line| line.parse()) {
             Some(Ok(Versioned { version })) => files::check_version(path, version, VERSION)?,
             _ => record.malformed.push(1),
         }
-        for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
-            match serde_json::from_str::<StoredVerdict>(line) {
+        for line in lines {
+            let line = line?;
+            match line.parse::<StoredVerdict>() {
                 Ok(entry) if entry.clone().sealed().check == entry.check => {
                     record.entries.push(entry)
                 }
-                _ => record.malformed.push(number),
+                _ => record.malformed.push(line.number),
             }
         }
         Ok(record)

@@ -1,19 +1,11 @@
 //! What a judge must show to gate, and how the policy holds it to that.
 
-use serde::Serialize;
 use serde_json::Value;
 
-use super::agreement::Confusion;
 use crate::error::Error;
 use crate::judge::Judge;
+use crate::record::{Confusion, Limits};
 use crate::text::count;
-
-#[derive(Debug, Clone, Copy, Serialize)]
-pub(crate) struct Limits {
-    pub(crate) min_rows_per_label: u32,
-    pub(crate) max_false_accept_rate: f64,
-    pub(crate) max_false_reject_rate: f64,
-}
 
 impl Limits {
     pub(crate) const DEFAULT: Self =

@@ -3,7 +3,6 @@
 //! The committed record holds verdicts and nothing else. Whether a judge is fit is worked out on
 //! every run, from those verdicts and today's labelled rows.
 
-mod agreement;
 mod ledger;
 mod limits;
 mod sample;
@@ -11,15 +10,16 @@ mod standing;
 mod trial;
 
 pub(crate) use ledger::Ledger;
-pub(super) use limits::Limits;
-pub(crate) use sample::{Labelled, Role};
-pub(crate) use standing::{Fitness, Remedy, SampleResult, Standing};
+
+pub(crate) use sample::Labelled;
+
 pub(crate) use trial::Trial;
 
 use std::path::Path;
 
 use super::Judge;
 use crate::error::Result;
+use crate::record::Role;
 use sample::Sample;
 
 /// A judge with its samples as they are today.

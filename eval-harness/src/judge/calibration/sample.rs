@@ -1,50 +1,17 @@
 //! Outputs that somebody has labelled pass or fail.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::data::{self, Columns, Request, Rows};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::judge::{Judge, Task, prompt};
-
-/// What a sample is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Role {
-    Development,
-    HeldOut,
-}
-
-impl Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::HeldOut { "held-out" } else { "development" })
-    }
-}
-
-/// A label, or a judge's verdict.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", try_from = "String")]
-pub(crate) enum Label {
-    Pass,
-    Fail,
-}
-
-impl TryFrom<String> for Label {
-    type Error = String;
-
-    fn try_from(text: String) -> std::result::Result<Self, String> {
-        match &*text.trim().to_ascii_lowercase() {
-            "pass" | "yes" | "true" => Ok(Self::Pass),
-            "fail" | "no" | "false" => Ok(Self::Fail),
-            _ => Err(format!("{text:?} is not one of pass, fail, yes, no, true, false")),
-        }
-    }
-}
+use crate::record::Label;
 
 #[derive(Clone, Deserialize)]
 struct Written {

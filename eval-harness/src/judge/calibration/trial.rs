@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::Calibration;
 use super::ledger::{Ledger, StoredVerdict};
-use super::sample::{Label, Labelled, Role, Sample};
+use super::sample::{Labelled, Sample};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
+use crate::record::{Label, Role};
 
 pub(crate) struct Trial<'a> {
     calibration: &'a Calibration,

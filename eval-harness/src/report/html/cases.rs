@@ -7,9 +7,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::embed;
-use crate::compare::{Change, Comparison};
 use crate::error::Result;
-use crate::gate::{Reason, Unit, reasons_of};
+use crate::gate::{Change, Comparison};
+use crate::gate::{Reason, Unit};
 use crate::outcome::Outcome;
 use crate::record::AttemptLine;
 use crate::report::detail::{Allowance, part};
@@ -69,18 +69,23 @@ struct Tried {
 
 /// Those that need a look come first, so that they keep their text if the page fills up.
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let run = summary.run;
-    let rank: HashMap<_, _> = summary.notable.iter().zip(0..).map(|(c, at)| (c.case, at)).collect();
-    let mut ordered: Vec<_> = run.comparisons.iter().collect();
+    let decision = summary.decision;
+    let rank: HashMap<_, _> =
+        summary.notable.iter().zip(0..).map(|(c, at)| (c.position, at)).collect();
+    let mut ordered: Vec<_> = decision.comparisons.iter().collect();
     ordered.sort_by_cached_key(|comparison| {
         let passes = comparison.counts.pass == comparison.counts.declared;
-        (rank.get(&comparison.case).copied().unwrap_or(usize::MAX), passes, !comparison.is_flaky())
+        (
+            rank.get(&comparison.position).copied().unwrap_or(usize::MAX),
+            passes,
+            !comparison.is_flaky(),
+        )
     });
     let groups = summary.failures.by_cause.iter().enumerate();
     let causes: HashMap<_, _> =
         groups.flat_map(|(at, cause)| cause.members.iter().map(move |&case| (case, at))).collect();
 
-    let removed = run.removed().map(|(name, entry)| {
+    let removed = decision.removed.iter().map(|&(name, entry)| {
         let headline = Change::Removed.to_string();
         let (kinds, before) = (vec![headline.clone()], Some(entry.tally().to_string()));
         let text = Some(Text::default());
@@ -100,23 +105,21 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
     for comparison in ordered {
         let text = allowance.remains().then(|| Text::of(summary, comparison, &mut allowance));
         let text = text.transpose().map_err(io::Error::other)?;
-        let cause = causes.get(&comparison.case).copied();
-        allowance.embed(add(&Row { cause, text, ..Row::of(summary, comparison) })?);
+        let cause = causes.get(&comparison.position).copied();
+        allowance.embed(add(&Row { cause, text, ..Row::of(comparison) })?);
     }
     write!(out, "]")
 }
 
 impl<'a> Row<'a> {
-    fn of(summary: &'a Summary<'_>, comparison: &Comparison) -> Self {
-        let (run, case) = (summary.run, summary.run.case(comparison));
-        let entry = run.entry(comparison);
-        let reasons = reasons_of(case, comparison, summary.policy);
+    fn of(comparison: &Comparison<'a>) -> Self {
+        let Comparison { case, entry, reasons, .. } = comparison;
         let mut kinds: Vec<_> = reasons.iter().map(Reason::to_string).collect();
         for (applies, kind) in [
             (comparison.has(Change::Win) && !reasons.contains(&Reason::Win), "win"),
-            (is_suspected(run, comparison), "suspected drop"),
+            (is_suspected(comparison), "suspected drop"),
             (comparison.is_flaky(), "flaky"),
-            (comparison.is_known_failure(entry), "known failure"),
+            (comparison.is_known_failure(), "known failure"),
             (case.ignored().is_some(), "ignored"),
             (comparison.changes.is_empty() && reasons.is_empty(), "unchanged"),
         ] {
@@ -128,7 +131,7 @@ impl<'a> Row<'a> {
         let usage = results.iter().filter_map(|(_, ended)| ended.extras.as_ref()?.usage);
         Self {
             name: &case.name,
-            headline: wording::headline(&run.comparer, comparison, summary.policy),
+            headline: wording::headline(comparison),
             kinds,
             outcomes: (0..declared).map(|index| results.outcome(index)).collect(),
             before: entry.filter(|entry| entry.attempts > 0).map(|entry| entry.tally().to_string()),
@@ -143,14 +146,14 @@ impl<'a> Row<'a> {
 impl Text {
     fn of(
         summary: &Summary<'_>,
-        comparison: &Comparison,
+        comparison: &Comparison<'_>,
         allowance: &mut Allowance,
     ) -> Result<Self> {
         let detail = summary.detail(comparison)?;
         let mut text = Self { facts: detail.background(), ..Self::default() };
         text.facts.extend(detail.case.rationale().map(|why| ("rationale", why.to_owned())));
         text.facts.extend(detail.case.source().map(|source| ("source", source.to_owned())));
-        let reasons = summary.run.entry(comparison).into_iter().flat_map(|entry| &entry.reasons);
+        let reasons = comparison.entry.into_iter().flat_map(|entry| &entry.reasons);
         text.facts.extend(reasons.map(|reason| ("accepted", reason.clone())));
         text.input = text.keep(&detail.input);
         text.expected = text.keep(&detail.expected);

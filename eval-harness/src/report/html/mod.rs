@@ -7,9 +7,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::Step;
 use super::claims::Claims;
 use super::facts::Fact;
-use super::next::Step;
 use super::tables::Table;
 use super::{Summary, wording};
 use crate::gate::{Rate, Rates};
@@ -93,12 +93,12 @@ impl<'a> Chart<'a> {
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
     let overview = Overview {
         suite: &summary.evidence.suite,
-        passes: summary.gate.passes(),
-        reasons: wording::reasons(&summary.gate.reasons),
+        passes: summary.decision.passes(),
+        reasons: wording::reasons(&summary.decision.reasons),
         notices: summary.notices(),
         next: summary.next(),
         claims: summary.claims(),
-        overall: Chart::new("", &summary.gate.figures.overall),
+        overall: Chart::new("", &summary.decision.figures.overall),
         results: summary.results(),
         repeats: repeats(summary),
         rules: summary.rules(),
@@ -120,7 +120,7 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
 }
 
 fn repeats(summary: &Summary<'_>) -> Table {
-    let figures = &summary.gate.figures;
+    let figures = &summary.decision.figures;
     let most = figures.pass_at_k.len() as u32;
     let both = figures.pass_at_k.iter().zip(figures.pass_all_k.values());
     let rows = both

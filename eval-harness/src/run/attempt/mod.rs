@@ -9,9 +9,9 @@ mod no_endpoint;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use super::catch_panic;
 #[cfg(feature = "async")]
 pub(crate) use super::runtime;
-pub(crate) use super::{catch_panic, keep_panics_tidy, start_thread};
 pub(crate) use crate::calls::Context;
 pub use detached::Observed;
 pub use fixture::Fixture;

@@ -1,0 +1,157 @@
+//! `--accept`: the one place that writes the baseline, its outputs and the recordings behind them.
+
+use std::path::Path;
+
+use super::recordings;
+use super::request::Accept;
+use super::setup::Setup;
+use crate::calls::{InUse, Store};
+use crate::error::{Error, Result};
+use crate::files::{self, Transaction};
+use crate::gate::{Accepted, Baseline, Decision, Gate};
+use crate::record::{Lines, Outputs, Run};
+
+/// Two branches that add neighbouring lines then merge with both, and a line that both changed
+/// stays twice, which `--accept` settles.
+const GIT_ATTRIBUTES: &str = "baseline.json merge=union\noutputs.jsonl merge=union\n";
+
+/// Makes `run`, whose record is in `folder`, the baseline of `gate`, unless that is refused. `None`
+/// if the run has nothing to say.
+pub(super) fn accept(
+    setup: &Setup,
+    request: &Accept,
+    gate: &mut Gate,
+    run: &Run,
+    folder: Option<&Path>,
+) -> Result<Option<Accepted>> {
+    let scope = &run.scope;
+    let covers_removed = gate.gone().any(|(name, _)| scope.covers_gone(name));
+    if run.cases.pin_holds() && scope.cases.is_empty() && !scope.covers_policy() && !covers_removed
+    {
+        return Ok(None);
+    }
+    let _lock = files::lock(&setup.target.scratch().join("accept.lock"))?;
+    // Another process may have accepted since this one read the baseline.
+    *gate = Gate::new(&run.cases, setup.baseline(true)?, &gate.policy);
+    let decision = gate.decide(run);
+    let baseline = match decision.accept(request.reason.as_ref()) {
+        Ok(baseline) => baseline,
+        Err(refusal) => return Ok(Some(Accepted::Refused(refusal))),
+    };
+    write(setup, &decision, &baseline, folder)?;
+    let accepted = decision.into_accepted();
+    *gate = Gate::new(&run.cases, Some(baseline), &gate.policy);
+    Ok(Some(accepted))
+}
+
+fn write(
+    setup: &Setup,
+    decision: &Decision<'_>,
+    baseline: &Baseline,
+    run_folder: Option<&Path>,
+) -> Result<()> {
+    let (run, folder) = (decision.run, setup.baseline_folder());
+    let lines = Lines::new(run_folder.unwrap_or(&folder));
+    let outputs = next_outputs(decision, baseline, &lines, Outputs::read(&folder)?)?;
+    files::remove_drafts(&folder);
+    let mut transaction = Transaction::default();
+    let attributes = folder.join(".gitattributes");
+    if !decision.gate.has_baseline && !attributes.exists() {
+        transaction.write(&attributes, |out| out.write_all(GIT_ATTRIBUTES.as_bytes()))?;
+    }
+    transaction.write(&Outputs::path(&folder), |out| outputs.write(out))?;
+    transaction.write(&setup.baseline_path(), |out| baseline.write(out))?;
+    let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
+    let in_use = adopt_recordings(setup, decision, fresh.as_ref(), &lines)?;
+    transaction.commit()?;
+    prune_recordings(setup, run, &in_use, fresh)
+}
+
+fn next_outputs(
+    decision: &Decision<'_>,
+    baseline: &Baseline,
+    lines: &Lines,
+    mut outputs: Outputs,
+) -> Result<Outputs> {
+    for (name, _) in &decision.removed {
+        outputs.remove(name);
+    }
+    for comparison in &decision.comparisons {
+        let name = &comparison.case.name;
+        let old_output = outputs.remove(comparison.accepted_name());
+        let Some(entry) = baseline.entry(name).filter(|entry| entry.attempts > 0) else { continue };
+        let mostly_passes = entry.tally().rate() >= 0.5;
+        if let Some(output) = old_output.filter(|_| decision.keeps_output(comparison, entry)) {
+            outputs.restore(name, output);
+        } else if let Some((_, ended)) =
+            comparison.example(|outcome| outcome.is_pass() == mostly_passes)
+            && let Some(output) = lines.get(ended)?.output_text()
+        {
+            outputs.insert(name, &output);
+        }
+    }
+    Ok(outputs)
+}
+
+/// Brings all that the run rests on among the committed recordings, before the baseline is written.
+fn adopt_recordings(
+    setup: &Setup,
+    decision: &Decision<'_>,
+    fresh: Option<&Store>,
+    lines: &Lines,
+) -> Result<InUse> {
+    let variant = &decision.run.header.variant;
+    let committed = recordings::committed(setup, &setup.options.variant);
+    let promoted =
+        (*variant != setup.options.variant).then(|| recordings::committed(setup, variant));
+    // The first one that has a recording is where the run got it.
+    let stores: Vec<_> =
+        fresh.into_iter().chain([promoted.as_ref().unwrap_or(&committed)]).cloned().collect();
+    let mut in_use = InUse::default();
+    for comparison in &decision.comparisons {
+        let case = comparison.case;
+        if let Some(old) = comparison.moved_from {
+            promoted
+                .iter()
+                .chain([&committed])
+                .try_for_each(|store| store.follow_move(old, &case.name))?;
+        }
+        if case.ignored().is_some() {
+            in_use.keep_whole(&case.name);
+        }
+        for (_, ended) in comparison.results.iter().filter(|(_, ended)| ended.replies().is_some()) {
+            lines.get(ended)?.calls.iter().for_each(|call| in_use.add(&case.name, call));
+        }
+    }
+    if let Some(case) = in_use.first_lacking(&stores)? {
+        return Err(Error::new(format_args!(
+            "cannot accept this run: a recording that `{case}` rests on is no longer there, or was replaced"
+        ))
+        .help("if the run was made elsewhere with --live, bring its recordings here too")
+        .help("otherwise run again with --live"));
+    }
+    for source in promoted.iter().chain(fresh) {
+        committed.copy_from(source, Some(&in_use))?;
+    }
+    Ok(in_use)
+}
+
+/// Removes the recordings that the new baseline has no use for, after it is written.
+fn prune_recordings(setup: &Setup, run: &Run, in_use: &InUse, fresh: Option<Store>) -> Result<()> {
+    let is_whole = run.scope.is_whole;
+    // Under nextest, other processes go on using the run's folder.
+    if let Some(fresh) = fresh
+        && (is_whole || run.header.nextest.is_none() && in_use.covers(&fresh)?)
+    {
+        fresh.discard()?;
+    }
+    let committed = recordings::committed(setup, &setup.options.variant);
+    if is_whole && committed.exists() {
+        let lock = recordings::lock_file(setup, &setup.options.variant)?;
+        // What a live run is recording now is paid for, and in no baseline yet.
+        if lock.try_lock().is_ok() {
+            committed.prune(in_use)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! What a user asks for: the suite, its command line, and one module for each command.
+
+mod accept;
+mod audit;
+mod calibrate;
+mod console;
+mod flags;
+mod nextest;
+mod progress;
+mod recordings;
+mod request;
+mod run;
+mod settings;
+mod setup;
+mod source;
+mod suite;
+
+pub use suite::{Suite, suite};

@@ -1,0 +1,180 @@
+//! A run of the suite: getting its results, accepting them if asked, deciding and reporting.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+use std::thread;
+
+use super::console::Console;
+use super::request::{Accept, Source};
+use super::setup::{Exit, Setup};
+use super::source::{self, Left, Opened};
+use super::{accept, recordings};
+use crate::error::Result;
+use crate::gate::{Accepted, Decision, Gate, Reason};
+use crate::judge::calibration::{Calibration, Ledger};
+use crate::record::{Ending, Event, Rescored, Run, RunFolder, Scope, Standing};
+use crate::report::{self, Invocation, Sources, Summary};
+use crate::run::{Plan, Recorder, Work, data_files, is_interrupted, perform};
+
+/// A run on its way through this process.
+pub(super) struct Running<'a> {
+    pub(super) setup: &'a Setup,
+    pub(super) accept: Option<&'a Accept>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) gate: Gate,
+    pub(super) run: Run,
+    pub(super) folder: Option<&'a RunFolder>,
+    /// Whether the results are those of `--from`.
+    pub(super) is_stored: bool,
+}
+
+pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Result<Exit> {
+    let is_stored = matches!(source, Source::Stored(_) | Source::Rescore(_));
+    if let Some(out) = setup.options.out.as_ref().filter(|_| !is_stored) {
+        source::check_owner(setup, out)?;
+        report::clear(out);
+    }
+    thread::scope(|scope| {
+        // Beside the run, since git and SHA-256 each take as long as a small suite.
+        scope.spawn(|| setup.checkout());
+        let hashing = scope.spawn(|| sources(setup));
+        // Not while reading stored runs, of which the oldest may be one.
+        if matches!(source, Source::New) {
+            scope.spawn(|| setup.runs().prune(&setup.out));
+        }
+        let (plan, gate) = setup.load(accept.is_some())?;
+        let Opened { run, folder, left } = if plan.cases.pin_holds() {
+            source::open(setup, source, &plan.cases, accept.is_some())?
+        } else {
+            let folder = matches!(source, Source::New).then(|| source::new_folder(setup));
+            Opened { run: miscounted(setup, &plan)?, folder: folder.transpose()?, left: None }
+        };
+        let mut running =
+            Running { setup, accept, plan, gate, run, folder: folder.as_ref(), is_stored };
+        let mut console = Console::new(setup, &running.run, accept.is_none())?;
+        left.map_or(Ok(()), |left| running.finish(left, &mut console))?;
+        let accepted = running.settle()?;
+        let decision = running.gate.decide(&running.run).after(accepted);
+        let hashed = hashing.join().ok().filter(|_| !decision.is_accepted());
+        let result = running.report(&decision, Some(hashed.unwrap_or_else(|| sources(setup))))?;
+        console.finish(&decision.comparisons, &decision, &result);
+        Ok(Exit::pass_if(decision.passes()))
+    })
+}
+
+/// The run of a suite whose count is wrong, in which no case runs.
+pub(super) fn miscounted(setup: &Setup, plan: &Plan) -> Result<Run> {
+    let scope =
+        Scope { selection: setup.options.selection.clone(), cases: Vec::new(), is_whole: false };
+    Ok(Run {
+        checkout: setup.checkout(),
+        ..Run::new(setup.header(&plan.cases)?, &plan.cases, scope)
+    })
+}
+
+pub(super) fn sources(setup: &Setup) -> Sources {
+    Sources::hash(&setup.target, &data_files(&setup.target), &setup.baseline_path())
+}
+
+impl Running<'_> {
+    fn path(&self) -> Option<&Path> {
+        self.folder.map(|folder| &*folder.path)
+    }
+
+    /// Does the work that is left, and prints each case as it finishes.
+    pub(super) fn finish(
+        &mut self,
+        Left { writer, rescore }: Left,
+        console: &mut Console,
+    ) -> Result<()> {
+        let (setup, header) = (self.setup, &self.run.header);
+        // Under nextest this process is one of many, and its end is not the run's.
+        let is_alone = header.nextest.is_none();
+        let folder = self.path().unwrap_or(&setup.out);
+        let (calls, _recording) = recordings::calls(setup, header, folder, setup.options.replies)?;
+        let context = setup.context(&header.variant, calls);
+        let before = rescore.is_some().then(|| self.run.results.clone());
+        let recorder =
+            Arc::new(Recorder { plan: Arc::clone(&self.plan), context, writer, rescore });
+        let work = Work { run: &mut self.run, gate: &self.gate, recorder: Arc::clone(&recorder) };
+        let ending = perform(&mut [work], setup.options.in_flight, &mut |work, finished| {
+            console.add(work.gate, work.run, finished);
+        })?;
+
+        let (run, calls) = (&mut self.run, &recorder.context.calls);
+        match calls.stopped().filter(|_| is_alone) {
+            _ if ending != Ending::Finished => run.ending = ending,
+            Some(why) => run.ending = Ending::Stopped(why),
+            None => {}
+        }
+        if is_alone {
+            recorder.writer.event(&Event::End(run.ending.clone()))?;
+        }
+        run.rescored = before.map(|before| Rescored::between(&before, run));
+        calls.check()
+    }
+
+    /// Completes the run with what its results rest on, and accepts it if that is asked for.
+    pub(super) fn settle(&mut self) -> Result<Option<Accepted>> {
+        if is_interrupted() {
+            self.run.ending = Ending::Interrupted;
+        }
+        self.run.judges = standings(self.setup, &self.run)?;
+        let Some(request) = self.accept else { return Ok(None) };
+        let folder = self.folder.map(|folder| &*folder.path);
+        accept::accept(self.setup, request, &mut self.gate, &self.run, folder)
+    }
+
+    /// Returns the result for the terminal. With `sources`, it writes the run's reports too.
+    pub(super) fn report(
+        &self,
+        decision: &Decision<'_>,
+        sources: Option<Sources>,
+    ) -> Result<String> {
+        let (setup, run, writes_files) = (self.setup, &self.run, sources.is_some());
+        let invocation = Invocation {
+            target: &setup.target,
+            audience: &setup.options.audience,
+            against: setup.against(),
+            folder: self.path(),
+            is_accepting: self.accept.is_some(),
+            is_stored: self.is_stored,
+            max_cost: setup.options.max_cost,
+        };
+        let shown = |case: &_| self.plan.shown(case);
+        let summary = Summary::new(decision, invocation, sources.unwrap_or_default(), &shown);
+        if let Some(folder) = self.folder.filter(|_| writes_files) {
+            report::write(&summary, &folder.path)?;
+            let is_complete = run.ending == Ending::Finished && !decision.has(Reason::Unresolved);
+            if is_complete && run.scope.selection.shard.is_none() {
+                folder.release();
+            }
+        }
+        report::terminal(&summary)
+    }
+}
+
+/// Of each judge that an attempt of `run` used.
+fn standings(setup: &Setup, run: &Run) -> Result<Vec<Standing>> {
+    let mut used = BTreeSet::new();
+    for position in run.running() {
+        for judge in run.results[position].judges() {
+            used.insert((&*judge.name, judge.digest));
+        }
+    }
+    if used.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ledger = Ledger::read(&setup.target.committed())?;
+    let standing = |(name, digest)| match setup
+        .suite
+        .judges
+        .iter()
+        .find(|it| it.name == name && it.digest() == digest)
+    {
+        Some(judge) => Ok(Calibration::read(judge, &setup.target.root)?.standing(&ledger)),
+        None => Ok(Standing::undeclared(name, digest)),
+    };
+    used.into_iter().map(standing).collect()
+}

@@ -1,0 +1,105 @@
+//! How far a judge's verdicts agree with the labels.
+
+use serde::Serialize;
+
+use crate::stats::{Range, Tally, rate_interval};
+
+/// The rows that have a verdict, by label and verdict.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Confusion {
+    pub(crate) both_pass: usize,
+    pub(crate) both_fail: usize,
+    pub(crate) false_accepts: usize,
+    pub(crate) false_rejects: usize,
+}
+
+/// A figure that the rows cannot give is `None`.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Agreement {
+    #[serde(flatten)]
+    pub(crate) table: Confusion,
+    pub(crate) agreement: Option<f64>,
+    pub(crate) by_chance: Option<f64>,
+    /// Cohen's.
+    pub(crate) kappa: Option<f64>,
+    /// 95% intervals.
+    pub(crate) false_accept_rate: Option<Range>,
+    pub(crate) false_reject_rate: Option<Range>,
+}
+
+impl Confusion {
+    pub(crate) fn add(&mut self, labelled_pass: bool, judged_pass: bool) {
+        *match (labelled_pass, judged_pass) {
+            (true, true) => &mut self.both_pass,
+            (false, false) => &mut self.both_fail,
+            (false, true) => &mut self.false_accepts,
+            (true, false) => &mut self.false_rejects,
+        } += 1;
+    }
+
+    pub(crate) fn labelled_pass(&self) -> usize {
+        self.both_pass + self.false_rejects
+    }
+
+    pub(crate) fn labelled_fail(&self) -> usize {
+        self.both_fail + self.false_accepts
+    }
+
+    pub(crate) fn agreed(&self) -> usize {
+        self.both_pass + self.both_fail
+    }
+
+    pub(crate) fn judged(&self) -> usize {
+        self.labelled_pass() + self.labelled_fail()
+    }
+}
+
+impl From<Confusion> for Agreement {
+    fn from(table: Confusion) -> Self {
+        let share = |rows: usize| rows as f64 / table.judged() as f64;
+        let defined = |figure: f64| Some(figure).filter(|figure| figure.is_finite());
+        let (labelled, judged) =
+            (share(table.labelled_pass()), share(table.both_pass + table.false_accepts));
+        let (observed, chance) =
+            (share(table.agreed()), labelled * judged + (1.0 - labelled) * (1.0 - judged));
+        Self {
+            table,
+            agreement: defined(observed),
+            by_chance: defined(chance),
+            kappa: defined((observed - chance) / (1.0 - chance)),
+            false_accept_rate: interval(table.false_accepts, table.labelled_fail()),
+            false_reject_rate: interval(table.false_rejects, table.labelled_pass()),
+        }
+    }
+}
+
+fn interval(errors: usize, rows: usize) -> Option<Range> {
+    let rows: Vec<_> = (0..rows).map(|row| Tally::new((row < errors).into(), 1)).collect();
+    rate_interval(&rows).map(|(_, range)| range)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(labels: &str, verdicts: &str) -> Agreement {
+        let mut table = Confusion::default();
+        labels.chars().zip(verdicts.chars()).for_each(|(a, b)| table.add(a == 'y', b == 'y'));
+        table.into()
+    }
+
+    #[test]
+    fn kappa_is_agreement_beyond_chance() {
+        let Agreement { agreement, by_chance, kappa, .. } = of("yynn", "ynnn");
+        assert_eq!((agreement, by_chance, kappa), (Some(0.75), Some(0.5), Some(0.5)));
+        assert_eq!(of("yynn", "nnnn").kappa, Some(0.0));
+    }
+
+    #[test]
+    fn one_class_has_counts_and_no_kappa() {
+        let all_pass = of("yyy", "yyy");
+        assert_eq!((all_pass.kappa, all_pass.table.both_pass), (None, 3));
+        assert!(all_pass.false_accept_rate.is_none());
+        assert_eq!(of("", "").agreement, None);
+    }
+}

@@ -1,0 +1,141 @@
+//! What is known of each eval, a function or one row of a set, apart from its code.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Options;
+use crate::data::Labels;
+use crate::fingerprint::Fingerprint;
+
+/// The name of the last test, which carries the verdict on the whole run.
+pub(crate) const GATE: &str = "gate";
+
+pub(crate) const MAX_ATTEMPTS: u32 = 10_000;
+
+pub(crate) struct Case {
+    pub(crate) name: Arc<str>,
+    pub(crate) origin: Arc<Origin>,
+    /// Its place among the rows of its set.
+    pub(crate) row: usize,
+    pub(crate) line: u32,
+    /// A row's fingerprints. A function has neither.
+    pub(crate) input: Option<Fingerprint>,
+    pub(crate) grading: Option<Fingerprint>,
+    pub(crate) labels: Option<Box<Labels>>,
+}
+
+/// The function or set that cases come from, with the suite's defaults filled in.
+pub(crate) struct Origin {
+    pub(crate) name: String,
+    /// Its place among the suite's functions and sets.
+    pub(crate) index: usize,
+    /// Of the function's body or the set's scorer.
+    pub(crate) code: Fingerprint,
+    pub(crate) options: &'static Options,
+    pub(crate) is_async: bool,
+    /// The file that holds its cases, as reports show it.
+    pub(crate) file: String,
+    pub(crate) attempts: u32,
+    pub(crate) timeout: Duration,
+}
+
+impl Case {
+    /// How many attempts are declared.
+    pub(crate) fn attempts(&self) -> u32 {
+        self.origin.attempts
+    }
+
+    pub(crate) fn is_critical(&self) -> bool {
+        self.origin.options.critical || matches!(&self.labels, Some(labels) if labels.critical)
+    }
+
+    /// Why the case is ignored, if it is; empty if it does not say.
+    pub(crate) fn ignored(&self) -> Option<&str> {
+        match &self.labels {
+            Some(labels) if labels.ignore.is_some() => labels.ignore.as_deref(),
+            _ => self.origin.options.ignore,
+        }
+    }
+
+    pub(crate) fn source(&self) -> Option<&str> {
+        let own = self.labels.as_ref().and_then(|labels| labels.source.as_deref());
+        own.or(self.origin.options.source).filter(|source| !source.trim().is_empty())
+    }
+
+    pub(crate) fn rationale(&self) -> Option<&str> {
+        self.labels.as_ref()?.rationale.as_deref()
+    }
+
+    /// Its value in the set's `group_by` column.
+    pub(crate) fn group(&self) -> Option<&str> {
+        self.labels.as_ref()?.group.as_deref()
+    }
+
+    /// Its columns of `slice_by`, each with its value.
+    pub(crate) fn columns(&self) -> &[(&'static str, String)] {
+        self.labels.as_ref().map_or(&[], |labels| &labels.slices)
+    }
+
+    /// Its own tags and its set's, each once.
+    pub(crate) fn tags(&self) -> Vec<&str> {
+        let mut tags = self.origin.options.tags.to_vec();
+        tags.extend(self.labels.iter().flat_map(|labels| labels.tags.iter().map(String::as_str)));
+        tags.sort_unstable();
+        tags.dedup();
+        tags
+    }
+
+    /// The slices that it is in: its tags, and `column=value` for each column of `slice_by`.
+    pub(crate) fn slices(&self) -> Vec<String> {
+        let tags = self.origin.options.tags;
+        if tags.is_empty() && self.labels.is_none() {
+            return Vec::new();
+        }
+        let mut slices: Vec<_> = self.tags().into_iter().map(str::to_owned).collect();
+        slices.extend(self.columns().iter().map(|(column, value)| format!("{column}={value}")));
+        slices.sort();
+        slices.dedup();
+        slices
+    }
+}
+
+/// The cases of a suite, in name order. A case is known by its position here.
+pub(crate) struct Cases {
+    pub(crate) list: Vec<Case>,
+    /// How many the suite says that it has.
+    pub(crate) pinned: usize,
+    /// False if only one case was loaded, so that nothing can be said of the others.
+    pub(crate) is_whole: bool,
+}
+
+impl Deref for Cases {
+    type Target = [Case];
+
+    fn deref(&self) -> &[Case] {
+        &self.list
+    }
+}
+
+impl Cases {
+    /// One case is loaded alone only once the count is known to be right.
+    pub(crate) fn pin_holds(&self) -> bool {
+        !self.is_whole || self.len() == self.pinned
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.list.binary_search_by(|case| (*case.name).cmp(name)).ok()
+    }
+
+    /// The version of the case set: every name, input, grading and count of attempts.
+    pub(crate) fn version(&self) -> Fingerprint {
+        let mut version = Fingerprint::default();
+        for case in &self.list {
+            let (input, grading) =
+                (case.input.unwrap_or_default(), case.grading.unwrap_or_default());
+            version.0 ^= input.0 ^ grading.0.rotate_left(1) ^ u64::from(case.attempts());
+            version = version.then(case.name.as_bytes());
+        }
+        version
+    }
+}

@@ -1,0 +1,77 @@
+//! A run as one plain value, whether it was just made, resumed, merged or scored again.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Cases, Checkout, Ending, Header, Results, Scope, Standing};
+use crate::score::Outcome;
+
+pub(crate) struct Run {
+    pub(crate) header: Header,
+    pub(crate) cases: Arc<Cases>,
+    pub(crate) scope: Scope,
+    /// By the position of their case.
+    pub(crate) results: Vec<Results>,
+    pub(crate) ending: Ending,
+    pub(crate) checkout: Option<Checkout>,
+    /// Whether another build made the results.
+    pub(crate) is_stale: bool,
+    /// Of each judge that an attempt used.
+    pub(crate) judges: Vec<Standing>,
+    /// Set if stored outputs were scored again.
+    pub(crate) rescored: Option<Vec<Rescored>>,
+}
+
+/// A stored verdict that today's scorer changes.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Rescored {
+    pub(crate) case: String,
+    pub(crate) attempt: u32,
+    pub(crate) before: Outcome,
+    pub(crate) now: Outcome,
+}
+
+impl Rescored {
+    /// The verdicts of `run` that are not what they were in `before`.
+    pub(crate) fn between(before: &[Results], run: &Run) -> Vec<Self> {
+        let mut changed = Vec::new();
+        for position in run.running() {
+            for (attempt, ended) in before[position].iter() {
+                let (case, now) =
+                    (&run.cases[position].name, run.results[position].outcome(attempt));
+                if now != ended.outcome {
+                    changed.push(Self {
+                        case: case.to_string(),
+                        attempt,
+                        before: ended.outcome,
+                        now,
+                    });
+                }
+            }
+        }
+        changed
+    }
+}
+
+impl Run {
+    /// A run with no results yet.
+    pub(crate) fn new(header: Header, cases: &Arc<Cases>, scope: Scope) -> Self {
+        Self {
+            header,
+            cases: Arc::clone(cases),
+            scope,
+            results: vec![Results::default(); cases.len()],
+            ending: Ending::Finished,
+            checkout: None,
+            is_stale: false,
+            judges: Vec::new(),
+            rescored: None,
+        }
+    }
+
+    /// The positions of the selected cases, less those that are only listed as ignored.
+    pub(crate) fn running(&self) -> impl Iterator<Item = usize> {
+        self.scope.cases.iter().copied().filter(|&case| self.scope.runs(&self.cases[case]))
+    }
+}

@@ -1,0 +1,60 @@
+//! What a reader should know beside the decision.
+
+use super::Summary;
+use super::facts::Fact;
+use crate::gate::Sensitivity;
+use crate::text::count;
+
+impl Summary<'_> {
+    /// What the files tell ahead of the figures. The terminal has more room for some of it.
+    pub(super) fn notices(&self) -> Vec<Fact> {
+        let mut facts = self.ending();
+        if !self.run.cases.pin_holds() {
+            facts.push(("count", self.wrong_count()));
+        }
+        facts.extend(
+            self.decision.loosened.iter().map(|setting| ("looser policy", setting.clone())),
+        );
+        facts.extend(self.rescoring());
+        facts.extend(self.judge_warnings().map(|warning| ("judge", warning)));
+        facts.extend(self.notes().into_iter().map(|note| ("note", note)));
+        facts
+    }
+
+    /// What a reader should know, and that blocks nothing by itself.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let (run, mut notes) = (self.run, Vec::new());
+        if !run.cases.pin_holds() {
+            return notes;
+        }
+        if !run.scope.is_whole {
+            notes.push(format!(
+                "partial run, {} of {}: the rules for the whole suite were not applied",
+                run.scope.cases.len(),
+                count(run.cases.pinned, "case"),
+            ));
+        }
+        if !self.names.code_changed.is_empty() {
+            let cases = count(self.names.code_changed.len(), "case");
+            notes.push(format!("the function or scorer of {cases} has changed since the baseline"));
+        }
+        let accepted = &self.decision.gate.baseline.policy.settings;
+        if self.decision.gate.has_baseline
+            && run.scope.is_whole
+            && !accepted.loosened_since(&self.evidence.policy).is_empty()
+        {
+            notes.push(
+                "the policy is stricter than the baseline records; accept to hold it there"
+                    .to_owned(),
+            );
+        }
+        if let Some(Sensitivity { attempts, caught_at, attempts_for_half }) = self.sensitivity {
+            notes.push(format!(
+                "with {attempts} attempts, a case that always passed is caught only if it falls to {:.0}%; \
+                 catching a fall to 50% takes {attempts_for_half} attempts",
+                caught_at * 100.0
+            ));
+        }
+        notes
+    }
+}

@@ -1,0 +1,107 @@
+//! Filling in runs: choosing the attempts to make, and filing each result as it comes.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::job::AttemptJob;
+use super::{Event, Executor, Recorder};
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::record::{Ended, Ending, Run};
+
+/// A run that has attempts to make.
+pub(crate) struct Work<'a> {
+    pub(crate) run: &'a mut Run,
+    /// Says which cases need attempts beyond their declared ones.
+    pub(crate) gate: &'a Gate,
+    pub(crate) recorder: Arc<Recorder>,
+}
+
+/// Makes whatever attempts `works` have left unresolved, side by side. `on_finished` is given the
+/// positions of cases once they have had all of their attempts.
+pub(crate) fn perform(
+    works: &mut [Work<'_>],
+    in_flight: Option<NonZeroUsize>,
+    on_finished: &mut dyn FnMut(&Work<'_>, &[usize]),
+) -> Result<Ending> {
+    let mut jobs = Vec::new();
+    // For each case of each run, how many of its jobs have yet to end.
+    let mut waiting = Vec::new();
+    let mut finished = vec![Vec::new(); works.len()];
+    for (run, work) in works.iter_mut().enumerate() {
+        waiting.push(vec![0; work.run.cases.len()]);
+        for position in work.run.running().collect::<Vec<_>>() {
+            let before = jobs.len();
+            work.add_first_jobs(run, position, &mut jobs);
+            waiting[run][position] = jobs.len() - before;
+            if jobs.len() == before {
+                finished[run].push(position);
+            }
+        }
+    }
+    let mut executor = Executor::new(in_flight);
+    loop {
+        executor.add(std::mem::take(&mut jobs));
+        for (work, finished) in works.iter().zip(&mut finished) {
+            on_finished(work, &std::mem::take(finished));
+        }
+        let ended = match executor.next_event()? {
+            Event::Ended(ended) => ended,
+            Event::Finished => return Ok(Ending::Finished),
+            Event::Interrupted => return Ok(Ending::Interrupted),
+        };
+        for (job, ended) in ended {
+            let AttemptJob { run, position, index, .. } = *job;
+            let (work, waiting) = (&mut works[run], &mut waiting[run][position]);
+            // An attempt without a verdict is not asked for again until the run is resumed.
+            let may_go_on = job.stored.is_none() && !ended.outcome.is_unresolved();
+            work.run.results[position].set(index, ended);
+            *waiting -= 1;
+            if *waiting > 0 {
+                continue;
+            }
+            if may_go_on && let Some(job) = work.confirmation(run, position) {
+                *waiting = 1;
+                jobs.push(job);
+            } else {
+                finished[run].push(position);
+            }
+        }
+    }
+}
+
+impl Work<'_> {
+    fn add_first_jobs(&mut self, run: usize, position: usize, jobs: &mut Vec<AttemptJob>) {
+        if self.recorder.rescore.is_some() {
+            let stored = std::mem::take(&mut self.run.results[position]);
+            return jobs.extend(
+                stored.iter().map(|(index, ended)| self.job(run, position, index, Some(ended))),
+            );
+        }
+        let before = jobs.len();
+        for index in 0..self.run.cases[position].attempts() {
+            if self.run.results[position].outcome(index).is_unresolved() {
+                jobs.push(self.job(run, position, index, None));
+            }
+        }
+        if jobs.len() == before {
+            jobs.extend(self.confirmation(run, position));
+        }
+    }
+
+    fn confirmation(&self, run: usize, position: usize) -> Option<AttemptJob> {
+        let index = self.gate.next_confirmation(self.run, position)?;
+        Some(self.job(run, position, index, None))
+    }
+
+    fn job(&self, run: usize, position: usize, index: u32, stored: Option<&Ended>) -> AttemptJob {
+        AttemptJob {
+            recorder: Arc::clone(&self.recorder),
+            run,
+            position,
+            index,
+            moved_from: self.gate.moved_from(position).cloned(),
+            stored: stored.cloned().map(Box::new),
+        }
+    }
+}
