@@ -107,7 +107,7 @@ impl Caller {
             former_request(&placed.request).map(|mut it| placed.place.key(canonical(&mut it)));
         for key in std::iter::once(placed.key).chain(former) {
             let found = match read(key)? {
-                None if !self.calls().masks.is_empty() => {
+                None if self.calls().masks.may_bear_on(&placed.request) => {
                     self.remasked(key)?.map_or(Ok(None), read)?
                 }
                 found => found,

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::secrets::name_ends_in;
 use crate::error::{Error, Result};
 
 const MASKED: &str = "<masked>";
@@ -40,13 +41,17 @@ impl Masks {
         Ok(this)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        !self.any
+    /// Whether `request` may have been recorded with something that is masked today.
+    pub(crate) fn may_bear_on(&self, request: &Value) -> bool {
+        let mut names = request["headers"].as_object().into_iter().flat_map(|all| all.keys());
+        self.any || names.any(|name| names_a_session(name))
     }
 
     pub(crate) fn apply(&self, request: &mut Value) {
         if let Some(Value::Object(headers)) = request.get_mut("headers") {
             headers.retain(|name, _| !self.headers.contains(name));
+            let sessions = headers.iter_mut().filter(|(name, _)| names_a_session(name));
+            sessions.for_each(|(_, value)| *value = MASKED.into());
         }
         for steps in &self.pointers {
             for root in ["body", "key"] {
@@ -62,6 +67,11 @@ impl Masks {
             });
         }
     }
+}
+
+/// Clients choose such a header at random, so it is masked in every suite.
+fn names_a_session(header: &str) -> bool {
+    name_ends_in(header, &["sessionid", "sessionaffinity"])
 }
 
 fn steps(pointer: &str) -> Result<Vec<String>> {

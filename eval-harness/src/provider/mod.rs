@@ -42,7 +42,7 @@ pub(crate) mod transcript;
 pub(crate) mod ask;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use complaint::{Complaint, asked_wait};
 pub(crate) use format::{Format, Route};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{count, first, list, one_or_more, text};
-use super::message::{Message, ReadBlock, Role};
+use super::message::{Message, ReadBlock, Role, ToolUse};
 use super::openai_usage;
 use super::reply::{Endings, Progress, Reply};
 use super::request::Request;
@@ -142,8 +142,14 @@ fn stream_calls(reply: &mut Reply, delta: &Value) {
 pub(super) fn stream_call(reply: &mut Reply, index: &Value, id: &Value, function: &Value) {
     let name = text(&function["name"]);
     // Some servers repeat the name in each piece, and some give all calls one index.
-    let goes_on = reply.streamed_id(index).is_some_and(|open| [open, ""].contains(&text(id)));
-    if !name.is_empty() && !goes_on {
+    let goes_on = |(open, so_far): (&ToolUse, &str)| match text(id) {
+        "" => {
+            open.name == name
+                && !(so_far.ends_with('}') && text(&function["arguments"]).starts_with('{'))
+        }
+        id => open.id == id && open.name == name,
+    };
+    if !name.is_empty() && !reply.streamed_call(index).is_some_and(goes_on) {
         reply.start_block(index, |message| message.add_call(id, name, &Value::Null));
     }
     reply.stream_arguments(index, first(function, &["arguments", "input"]));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::{count, list, text};
-use super::message::{Message, decoded};
+use super::message::{Message, ToolUse, decoded};
 
 /// A reply, gathered from a whole body or from each event of a stream in turn.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -165,10 +165,10 @@ impl Reply {
         }
     }
 
-    /// The id of the latest call that was started under `index`.
-    pub(super) fn streamed_id(&self, index: &Value) -> Option<&str> {
-        let (_, place, _) = self.streamed_calls.iter().rfind(|call| call.0 == count(index))?;
-        Some(&self.message.calls[*place].id)
+    /// The latest call that was started under `index`, and its arguments so far.
+    pub(super) fn streamed_call(&self, index: &Value) -> Option<(&ToolUse, &str)> {
+        let (_, place, so_far) = self.streamed_calls.iter().rfind(|call| call.0 == count(index))?;
+        Some((self.message.calls.get(*place)?, so_far))
     }
 
     /// Adds a piece of JSON text to the arguments of the call under `index`.
@@ -184,7 +184,7 @@ impl Reply {
 
     pub(super) fn close_calls(&mut self) {
         for (_, place, arguments) in std::mem::take(&mut self.streamed_calls) {
-            let call = &mut self.message.calls[place];
+            let Some(call) = self.message.calls.get_mut(place) else { continue };
             if !arguments.is_empty() || call.arguments.is_null() {
                 call.arguments = decoded(&arguments);
             }

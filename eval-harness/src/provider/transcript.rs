@@ -2,6 +2,7 @@
 
 use serde_json::{Deserializer, Value};
 
+use super::complaint::is_error;
 use super::json::{first, keys, list, shown, text};
 use super::message::{Message, ReadBlock, Role};
 use super::reply::Reply;
@@ -22,10 +23,11 @@ const BLOCKS: [ReadBlock; 9] = [
 ];
 
 /// Where a request, an agent's state or a benchmark's row keeps messages or calls.
-const HOLDERS: [&str; 8] = [
+const HOLDERS: [&str; 9] = [
     "messages",
     "contents",
     "choices",
+    "candidates",
     "message",
     "output",
     "content",
@@ -117,6 +119,10 @@ fn collect(value: &Value, messages: &mut Vec<Message>) -> Result<(), String> {
     }
     let known = messages.len();
     holders.into_iter().try_for_each(|key| collect(&value[key], messages))?;
+    let is_failed_reply = is_error(value) || value.get("choices").is_some();
+    if is_failed_reply && messages.len() == known {
+        return Err(format!("{} holds no message", shown(value)));
+    }
     let has_calls = messages[known..].iter().any(|message| !message.calls.is_empty());
     if !has_calls && !value["tool_calls"].is_array() {
         message.check_other_keys(value, &HOLDERS);
@@ -126,7 +132,10 @@ fn collect(value: &Value, messages: &mut Vec<Message>) -> Result<(), String> {
 
 fn reply(value: &Value) -> Option<Message> {
     let mut reply = Reply::of_json(None, value);
-    if !reply.is_answer() || reply.message.unread.is_some() {
+    // An application's own type may look like a reply, and list its calls beside it.
+    let lists_more = ["tool_calls", "messages"].iter().any(|key| value.get(key).is_some());
+    if lists_more || !reply.is_answer() || reply.ending.is_none() || reply.message.unread.is_some()
+    {
         return None;
     }
     reply.message.check_other_keys(value, &["choices", "output", "content", "steps", "candidates"]);
@@ -135,8 +144,10 @@ fn reply(value: &Value) -> Option<Message> {
 
 fn with_role(value: &Value) -> Option<Message> {
     let role = Role::named(value["role"].as_str()?);
-    if !list(&value["parts"]).is_empty() {
-        return Some(Message::of(role, &value["parts"], any_block));
+    if !list(&value["parts"]).is_empty() && value["tool_calls"].is_null() {
+        let mut message = Message::of(role, &value["parts"], any_block);
+        message.check_other_keys(value, &["parts"]);
+        return Some(message);
     }
     let mut message = openai_chat::message(value, any_block);
     if !SAID.iter().any(|key| value.get(key).is_some()) {
@@ -160,8 +171,11 @@ fn langchain(value: &Value) -> Option<Message> {
     let mut fields = fields.clone();
     fields["role"] = kind.into();
     let mut listed = Message::default();
-    listed.add_content(&fields["tool_calls"], any_block);
-    listed.add_content(&fields["invalid_tool_calls"], bare_call);
+    for call in [&fields["tool_calls"], &fields["invalid_tool_calls"]].into_iter().flat_map(list) {
+        if !openai_chat::tool_call(&mut listed, call) && !bare_call(&mut listed, call) {
+            listed.cannot_read(call);
+        }
+    }
     // Its lists repeat the calls that the provider's own blocks hold.
     fields["tool_calls"] = Value::Null;
     let mut message = if listed.calls.is_empty() {

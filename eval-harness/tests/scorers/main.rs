@@ -8,6 +8,7 @@ mod shared_data;
 mod signatures;
 mod structured;
 mod text;
+mod tool_shapes;
 
 use eval_harness::{Outcome, Score};
 

@@ -7,9 +7,17 @@ mod closures;
 #[cfg(feature = "endpoint")]
 mod faults;
 #[cfg(feature = "endpoint")]
+mod mcp;
+#[cfg(feature = "endpoint")]
+mod outages;
+#[cfg(feature = "endpoint")]
 mod provider;
 #[cfg(feature = "endpoint")]
+mod providers;
+#[cfg(feature = "endpoint")]
 mod replay;
+#[cfg(feature = "endpoint")]
+mod shared_data;
 #[cfg(feature = "endpoint")]
 mod streams;
 
