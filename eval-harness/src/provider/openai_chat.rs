@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::json::{count, first, list, one_or_more, text};
 use super::message::{Message, ReadBlock, Role, ToolUse};
 use super::openai_usage;
-use super::reply::{Endings, Progress, Reply};
+use super::reply::{Ending, Endings, Progress, Reply};
 use super::request::Request;
 
 const ENDINGS: Endings = Endings {
@@ -20,7 +20,13 @@ const ENDINGS: Endings = Endings {
         "end_turn",
         "tool_use",
     ],
-    cut_off: &["length", "model_length", "max_tokens", "model_context_window_exceeded"],
+    cut_off: &[
+        "length",
+        "model_length",
+        "max_tokens",
+        "max_output_tokens",
+        "model_context_window_exceeded",
+    ],
     failed: &["error", "abort", "network_error", "insufficient_system_resource"],
 };
 
@@ -127,6 +133,10 @@ fn read_choice(reply: &mut Reply, choice: &Value) -> Progress {
         reply.fail(&choice["error"]);
     }
     let has_ended = reply.end(&choice["finish_reason"], &ENDINGS, choice);
+    // OpenRouter says `tool_calls` of a reply that was cut off within one.
+    if ENDINGS.cut_off.contains(&&*text(&choice["native_finish_reason"]).to_ascii_lowercase()) {
+        reply.ending = Some(Ending::CutOff);
+    }
     if has_ended || is_whole { Progress::Answered } else { Progress::Begun }
 }
 

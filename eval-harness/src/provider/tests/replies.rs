@@ -44,6 +44,7 @@ fn each_way_of_running_out_of_tokens_is_cut_off() {
     for body in [
         chat("length", Value::Null),
         chat("model_length", Value::Null),
+        json!({"choices": [{"finish_reason": "tool_calls", "native_finish_reason": "MAX_TOKENS"}]}),
         anthropic("max_tokens"),
         anthropic("model_context_window_exceeded"),
         json!({"object": "response", "status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}),

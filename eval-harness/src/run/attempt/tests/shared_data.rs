@@ -44,6 +44,8 @@ fn stated_tokens(provider: &str, reply: &str) -> u64 {
         .map(last)
         .to_vec(),
         "cohere" => vec![after(billed, "input_tokens"), after(billed, "output_tokens")],
+        // The size of a cache that was made, which is not what making it cost.
+        "gemini" if reply.contains("expireTime") => Vec::new(),
         "ollama" => vec![last("prompt_eval_count"), last("eval_count")],
         _ => ["total_tokens", "totalTokenCount", "totalTokens", "inputTextTokenCount"]
             .map(last)
@@ -138,7 +140,7 @@ fn real_answers_replay_byte_for_byte_with_their_tokens_and_calls_and_faults_are_
         recorded: 325,
         faults: 28,
         tool_calls: 142,
-        confirmed_calls: 0,
+        confirmed_calls: 71,
         cut_off: 19,
     };
     assert_eq!(counts, right);
