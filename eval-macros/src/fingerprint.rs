@@ -2,6 +2,10 @@
 //!
 //! It reads tokens one by one, since how the compiler prints a stream differs between versions.
 //! Baselines store the digest: a change to the canonical text marks every case as edited.
+//!
+//! It leaves out what rustfmt may add, remove or reorder, and so misses an edit of that alone: a
+//! semicolon or comma between two expressions, the braces of a closure's body, the space in `& &`,
+//! a glob, or which imported name comes from which path.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use xxhash_rust::xxh64::xxh64;
@@ -199,6 +203,21 @@ mod tests {
             ("x > 0.5", "x > 0.4"),
         ] {
             assert_ne!(of(one), of(other), "{one}");
+        }
+    }
+
+    #[test]
+    fn replacing_or_deleting_any_word_or_operator_changes_it() {
+        let code = r#"{ use a :: exact ; let f = | o | o . trim ( ) ; match f ( & x ? ) {
+            "a" | "b" if ! y => n * 2 > 0.5 , _ => exact ( z , 'c' ) . is_pass ( ) } }"#;
+        let tokens: Vec<_> = code.split_whitespace().collect();
+        let is_layout = |token: &str| token == "::" || "{}(),;".contains(token);
+        for at in (0..tokens.len()).filter(|at| !is_layout(tokens[*at])) {
+            for other in ["", "other", "-"] {
+                let mut edited = tokens.clone();
+                edited[at] = other;
+                assert_ne!(of(&edited.join(" ")), of(code), "{} to {other:?}", tokens[at]);
+            }
         }
     }
 

@@ -104,6 +104,8 @@ pub(super) fn unpack(node: &mut Node<'_>) {
     if let Node::Cell(text) = node
         && text.trim_start().starts_with(['[', '{'])
         && let Ok(inside) = parse_cell(text)
+        // A set has no order, so it is no list.
+        && matches!(inside, Node::List(_)) == text.trim_start().starts_with('[')
     {
         *node = inside;
     }

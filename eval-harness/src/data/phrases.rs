@@ -40,6 +40,7 @@ pub(super) fn check_is_one(column: &str, node: &Node<'_>) -> Result<(), Mistake>
 
 fn split(text: &str, at_commas: bool) -> Vec<String> {
     let is_digit = |c: char| c.is_ascii_digit();
+    let text = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
     let mut pieces = Vec::new();
     let mut start = 0;
     for (at, mark) in text.match_indices(['|', ';', '\n', '；', ',']) {

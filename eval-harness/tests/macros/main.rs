@@ -16,3 +16,15 @@ fn each_misuse_is_one_error() {
         cases.compile_fail("tests/macros/features_off/*.rs");
     }
 }
+
+eval_harness::golden_set! { name: in_a_folder, folder: "golden/tasks", system: |row| row.input.len() }
+
+#[test]
+fn a_folder_is_registered_as_one() {
+    use eval_harness::__private::{Body, Registration, Rows};
+
+    let set = inventory::iter::<Registration>().find(|set| set.name == "in_a_folder").unwrap();
+    assert!(
+        matches!(set.body, Body::Set(spec) if matches!(spec.rows, Rows::Folder("golden/tasks")))
+    );
+}

@@ -19,10 +19,11 @@ pub(super) enum Scorer {
     MultipleChoice,
     RougeL,
     EditSimilarity,
+    Classify,
 }
 
 /// In the order of the variants.
-const NAMES: [(&str, Scorer); 12] = [
+const NAMES: [(&str, Scorer); 13] = [
     ("exact", Scorer::Exact),
     ("normalized", Scorer::Normalized),
     ("contains", Scorer::Contains),
@@ -35,6 +36,7 @@ const NAMES: [(&str, Scorer); 12] = [
     ("multiple_choice", Scorer::MultipleChoice),
     ("rouge_l", Scorer::RougeL),
     ("edit_similarity", Scorer::EditSimilarity),
+    ("classify", Scorer::Classify),
 ];
 
 const OTHER_NAMES: [(&str, Scorer); 3] = [
@@ -77,6 +79,7 @@ impl Scorer {
     pub(super) fn score(self, output: &str, expected: &Expected) -> Score {
         match self {
             Self::Exact => scorers::exact(output, expected),
+            Self::Classify => scorers::classify(output, expected),
             Self::Normalized => scorers::normalized(output, expected),
             Self::Contains => scorers::contains(output, expected),
             Self::Regex => scorers::match_any(output, expected),

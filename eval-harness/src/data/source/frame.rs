@@ -18,6 +18,10 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> Result<(),
         Some((_, Node::Map(first))) if wanted.count_in(first) > wanted.count_in(&frame) => {
             by_index(frame)
         }
+        Some((_, first)) if first.get("0").is_some() && wanted.count_in(&frame) > 0 => {
+            let cause = "this is a data frame by column, and its columns differ in their rows";
+            Some(by_column(frame).ok_or((1, cause.to_owned()))?)
+        }
         _ if wanted.count_in(&frame) > 0 => by_column(frame),
         _ => None,
     };

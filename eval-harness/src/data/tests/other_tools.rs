@@ -95,6 +95,8 @@ fn a_data_frame_reads_the_same_in_every_orientation() {
     assert_eq!(load::<Row>("s.json", named).names(), ["hours"]);
     let gap = r#"{"input":{"0":"a","1":"b"},"expected":{"0":"x","1":null}}"#;
     assert_has(&refusal::<Row>("s.json", gap), "s.json: row 2: the row has nothing to check");
+    let short = r#"{"input":{"0":"a","1":"b"},"expected":{"0":"x"}}"#;
+    assert_has(&refusal::<Row>("s.json", short), "its columns differ in their rows");
     let uneven = r#"{"input": ["a", "b"], "expected": ["x"]}"#;
     assert_has(&refusal::<Row>("s.json", uneven), "s.json:1: column `input`");
 }
@@ -114,6 +116,7 @@ fn a_phrase_that_may_be_two_is_refused_with_both_ways_to_write_it() {
             ("a\nb", r#"or ["a","b"]"#),
             ("('a', 'b')", r#"or ["a","b"]"#),
             ("{'a'}", r#"or ["a"]"#),
+            ("[a; b]", r#"or ["a","b"]"#),
             ("[911, 112]", r#"or ["911","112"]"#),
         ] {
             let error = refusal::<Row>("s.csv", table(&[("input", "q"), (column, cell)]));
@@ -126,6 +129,7 @@ fn a_phrase_that_may_be_two_is_refused_with_both_ways_to_write_it() {
         assert_has(&refusal::<Row>("s.csv", forbidding(cell)), "one phrase or two");
         assert_has(&refusal::<Guarded>("s.csv", forbidding(cell)), "one phrase or two");
     }
+    assert_has(&refusal::<Guarded>("s.csv", forbidding("{'a', 'b'}")), "a set as a list");
     for (cell, phrase) in [(r#"["a|b"]"#, "a|b"), ("1,000", "1,000"), ("return;", "return;")] {
         assert_eq!(row("s.csv", &forbidding(cell)).must_not_include(), [phrase]);
     }
@@ -254,6 +258,7 @@ fn a_message_keeps_its_name() {
 fn a_row_can_name_any_scorer_of_text() {
     for (scorer, expected, right, wrong) in [
         ("multiple_choice", "B", "The answer is (B).", "Answer: C"),
+        ("classify", "refund", "refund", "answer"),
         ("rouge_l", "the cat sat down", "The cat sat down.", "a dog ran"),
         ("edit_similarity", "colourful", "colourful", "grey"),
         ("json_subset", r#"{"a": 1}"#, r#"{"a": 1, "b": 2}"#, r#"{"b": 2}"#),
@@ -281,4 +286,23 @@ fn a_column_that_the_set_slices_by_is_a_check_only_if_that_is_clear() {
     assert_eq!(sliced("input,ideal\nq,a", &["ideal"]).unwrap().identity(), clean);
     let unclear = sliced("input,expected,forbidden_tools\nq,a,wipe", &["forbidden_tools"]);
     assert_has(&unclear.err().unwrap(), "it may be a check");
+}
+
+#[test]
+fn rows_keep_the_names_and_fingerprints_that_baselines_of_format_1_hold() {
+    let file = r#"input,expected,must_not_include,metadata
+q,"[""a"", ""b""]","[""a|b""]",{'k': 1}
+"[{'role': 'user', 'content': 'Hi'}]",a,,
+"[{""role"": ""system"", ""content"": ""Hi""}]",a,,"#;
+    let set = load::<Row>("s.csv", file);
+    let stored = set.infos.iter().map(|it| format!("{} {} {}", it.id, it.input, it.grading));
+    assert_eq!(
+        stored.collect::<Vec<_>>(),
+        [
+            "q-1b00b0a9 b54b58ea0a3dd043 5cde2e50fae74a17",
+            "role-user-content-hi-114a9a7c 114a9a7ccd4c2016 ff15e3ed603617da",
+            "system-hi-0b5cb7ee d80b546f427297ca ff15e3ed603617da",
+        ]
+    );
+    assert_eq!(set.rows()[1].input, "Hi");
 }
