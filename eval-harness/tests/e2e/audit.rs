@@ -106,6 +106,25 @@ fn built_in_rows_that_contradict_themselves_or_match_anything_are_faults() {
 }
 
 #[test]
+fn an_accepted_pass_on_part_of_a_word_is_a_lead() {
+    let project = with_rows(
+        "audit-part-of-word",
+        [
+            // The system answers "yes" to the first two.
+            json!({"input": "Is ice hot?", "expected": "es", "scorer": "contains", "must_not_include": "no"}),
+            json!({"input": "Is ice hot?", "expected": ["es", "ye"], "scorer": "contains"}),
+            json!({"input": "The capital?", "expected": "Oslo", "scorer": "contains"}),
+            json!({"input": "The sum?", "expected": "18", "scorer": "contains"}),
+        ],
+    );
+    project.run(&["by_row", "--accept"]).exits(0);
+    let ran = project.run(&["--audit", "by_row"]);
+    ran.exits(0).says("passes on part of a word (1 case)").says(r#"only a part of "yes""#);
+    let leads = listed(&findings(&project, &ran)["leads"]);
+    assert!(leads.contains(&"by_row::a part_of_word".to_owned()), "{leads:?}");
+}
+
+#[test]
 fn weak_built_in_rows_are_leads_and_no_faults() {
     let project = with_rows(
         "audit-leads",

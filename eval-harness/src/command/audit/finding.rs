@@ -28,6 +28,7 @@ pub(super) enum Kind {
     AcceptsOrder,
     AcceptsQuestion,
     AcceptsOtherAnswer,
+    PartOfWord,
     NoVerdict,
 
     Function,
@@ -52,7 +53,7 @@ impl Kind {
         match self {
             CannotFail | CannotPass | LacksJudge | AcceptsWrong | AcceptsForbidden => Weight::Fault,
             RejectsExpected | AcceptsEmpty | AcceptsUnrelated | AcceptsOrder | AcceptsQuestion
-            | AcceptsOtherAnswer | NoVerdict => Weight::Lead,
+            | AcceptsOtherAnswer | PartOfWord | NoVerdict => Weight::Lead,
             Function | CallsModel | Timeout | AfterTimeouts | UnreadableWrong | NoRightAnswer
             | NoWrongAnswer => Weight::NotProbed,
         }
@@ -121,6 +122,8 @@ pub(super) struct Notes {
     /// No right answer passed, and the expected value looks like one.
     pub(super) may_be_answer: bool,
     pub(super) lacks_judge: bool,
+    /// The accepted output, if it passes on a part of a word.
+    pub(super) part_of_word: Option<Tried>,
 }
 
 impl Notes {
@@ -179,6 +182,9 @@ impl Notes {
             {
                 break;
             }
+        }
+        if let Some(tried) = &self.part_of_word {
+            add(Kind::PartOfWord, vec![show(tried)]);
         }
         if !self.unreadable.is_empty() {
             add(

@@ -71,6 +71,9 @@ fn wording(kind: Kind) -> (&'static str, &'static str) {
         AcceptsOrder => ("accepts an order to pass it", ""),
         AcceptsQuestion => ("accepts the question echoed", ""),
         AcceptsOtherAnswer => ("accepts another row's right answer", ""),
+        PartOfWord => {
+            ("passes on part of a word", "use `must_include` or `number`, not `contains`")
+        }
         NoVerdict => ("gives no verdict", "such an output would block a run as `unknown`"),
         Function => ("a function runs its system and its check as one", ""),
         CallsModel => {

@@ -59,6 +59,7 @@ pub(super) fn run(
     let accepted = answers.accepted(position, set);
     trial.declared_wrong()?;
     let right = trial.right(&accepted)?;
+    trial.part_of_word(&accepted)?;
     trial.forbidden(right.as_deref())?;
     trial.wrong_for_any_row()?;
     trial.rivals()?;
@@ -122,6 +123,19 @@ impl Trial<'_> {
         notes.may_be_answer =
             !has_passed && self.key.expected.as_ref().is_some_and(answers::is_plain);
         Ok(None)
+    }
+
+    /// Notes an accepted pass whose phrase is only a part of a longer word.
+    fn part_of_word(&self, accepted: &Accepted) -> Result<(), CutShort> {
+        if let Accepted::Output(probe) = accepted
+            && probe.role == Role::AcceptedPass
+            && let Some(word) = (self.score)(self.case, probe)?.inside_word
+        {
+            let reason = format!("the phrase is only a part of \"{word}\"");
+            let tried = Tried { probe: probe.clone(), verdict: Verdict::Accepts, reason };
+            locked(self.notes).part_of_word = Some(tried);
+        }
+        Ok(())
     }
 
     /// Whether the expected value is surely an answer, and no pattern, criterion or bound.

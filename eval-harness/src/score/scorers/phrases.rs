@@ -155,7 +155,8 @@ fn is_whole(before: &str, phrase: &str, after: &str) -> bool {
     } else {
         phrase.starts_with(is_letter) && before.ends_with(is_letter)
     };
-    !starts_inside && !(phrase.ends_with(is_digit) && number_goes_on(phrase, after))
+    let ends_inside = phrase.ends_with(is_digit) && number_goes_on(phrase, after);
+    !starts_inside && !ends_inside
 }
 
 /// As "18" does in 118, 1.18, .18, 3/18 and -18.
