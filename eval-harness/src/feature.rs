@@ -37,3 +37,19 @@ pub trait SchemaIsOn {}
 
 #[cfg(feature = "schema")]
 impl<T> SchemaIsOn for T {}
+
+#[cfg(not(feature = "judge"))]
+#[diagnostic::on_unimplemented(
+    message = "a provider's model needs the `judge` feature of eval-harness",
+    label = "this names one",
+    note = "add `features = [\"judge\"]` to that dependency in Cargo.toml"
+)]
+pub trait JudgeIsOn {}
+
+#[cfg(not(feature = "async"))]
+#[diagnostic::on_unimplemented(
+    message = "an async model needs the `async` feature of eval-harness",
+    label = "this names one",
+    note = "add `features = [\"async\"]` to that dependency in Cargo.toml"
+)]
+pub trait AsyncIsOn {}

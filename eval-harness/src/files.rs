@@ -144,7 +144,7 @@ pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
 }
 
 pub(crate) fn check_version_at(path: &Path, line: usize, found: u32, known: u32) -> Result<()> {
-    if found == known {
+    if (1..=known).contains(&found) {
         return Ok(());
     }
     let error = Error::at(

@@ -67,6 +67,22 @@ impl<'de> Deserialize<'de> for Fingerprint {
     }
 }
 
+/// Sorts the keys of every object in `value`, in case another crate has turned on `preserve_order`.
+/// serde_json's own `sort_all_objects` is newer than the versions that we allow.
+pub(crate) fn sort_keys(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::Array(items) => items.iter_mut().for_each(sort_keys),
+        serde_json::Value::Object(fields) => {
+            fields.values_mut().for_each(sort_keys);
+            if !fields.keys().is_sorted() {
+                let sorted = std::collections::BTreeMap::from_iter(std::mem::take(fields));
+                fields.extend(sorted);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
     use sha2::{Digest, Sha256};

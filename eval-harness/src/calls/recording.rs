@@ -141,7 +141,6 @@ pub(crate) fn damaged(path: &Path, line: usize, cause: impl std::fmt::Display) -
 
 /// Puts `request` in canonical form, and fingerprints it.
 pub(crate) fn canonical(request: &mut Value) -> Fingerprint {
-    // Another crate may have turned on serde_json's `preserve_order`.
-    request.sort_all_objects();
+    crate::fingerprint::sort_keys(request);
     Fingerprint::of(serde_json::to_vec(request).unwrap_or_default())
 }

@@ -8,8 +8,8 @@ use crate::calls::trace::{Identity, Traced};
 use crate::calls::{Calls, Live, Store};
 use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::judge::calibration::{Calibration, Labelled, Ledger, Trial};
-use crate::record::{Fitness, Replies, Role, Variant};
+use crate::judge::calibration::{Calibration, Labelled, SampleRun, VerdictStore};
+use crate::record::{Fitness, Replies, SampleKind, Variant};
 use crate::run::{
     Attempt, Context, Event, Executor, Job, Stop, Worker, catch_panic, is_interrupted,
 };
@@ -17,38 +17,38 @@ use crate::score::Score;
 use crate::{files, report};
 
 /// Passes if every selected judge is fit afterwards.
-pub(super) fn run(setup: &Setup, role: Role) -> Result<Exit> {
+pub(super) fn run(setup: &Setup, kind: SampleKind) -> Result<Exit> {
     let calibrations = selected_judges(setup)?;
     let scratch = setup.target.scratch().join(".calibration");
     let _lock = files::lock(&scratch.join("lock"))?;
-    let mut ledger = Ledger::read(&setup.target.committed())?;
-    ledger.check_sound()?;
+    let mut store = VerdictStore::read(&setup.target.committed())?;
+    store.check_sound()?;
     // Before anything is paid for. Each is checked again in its turn, as one may spend the next's.
-    Error::all(calibrations.iter().filter_map(|it| it.trial(role, &ledger).err()))?;
+    Error::all(calibrations.iter().filter_map(|it| it.start(kind, &store).err()))?;
 
     let live = Live { max_cost: setup.options.max_cost, shared: None };
     let live = (setup.options.replies == Replies::Live).then_some(live);
     // Apart from the cases' recordings, where accepting never prunes.
-    let calls = Calls::new(&setup.suite.calls, Store::under(&ledger.folder, ""), live)?;
+    let calls = Calls::new(&setup.suite.calls, Store::under(&store.folder, ""), live)?;
     let context = setup.context(&Variant::default(), calls);
     let mut unasked = None;
     for calibration in calibrations.iter().take_while(|_| !is_interrupted()) {
-        if let Some(mut trial) = calibration.trial(role, &ledger)? {
-            let asked = ask(setup, calibration.judge, &mut trial, &context);
-            trial.finish(&mut ledger)?;
+        if let Some(mut run) = calibration.start(kind, &store)? {
+            let asked = ask(setup, calibration.judge, &mut run, &context);
+            run.finish(&mut store)?;
             unasked = unasked.or(asked?);
         }
     }
     context.calls.check()?;
 
-    let standings: Vec<_> = calibrations.iter().map(|it| it.standing(&ledger)).collect();
+    let statuses: Vec<_> = calibrations.iter().map(|it| it.status(&store)).collect();
     let folder = setup.options.out.as_ref().unwrap_or(&scratch);
     let unasked = context.calls.stopped().or(unasked);
     console::show(
         setup,
-        &report::calibration(&standings, unasked.as_deref(), &setup.target, folder)?,
+        &report::calibration(&statuses, unasked.as_deref(), &setup.target, folder)?,
     );
-    let all_fit = standings.iter().all(|standing| standing.fitness == Fitness::Fit);
+    let all_fit = statuses.iter().all(|status| status.fitness == Fitness::Fit);
     Ok(Exit::pass_if(all_fit && unasked.is_none() && !is_interrupted()))
 }
 
@@ -65,11 +65,11 @@ fn selected_judges(setup: &Setup) -> Result<Vec<Calibration>> {
     selected.into_iter().map(|judge| Calibration::read(judge, &setup.target.root)).collect()
 }
 
-/// Puts the trial's rows to the judge. Returns why it could not be asked about one, if so.
+/// Puts the rows of `run` to the judge. Returns why it could not be asked about one, if so.
 fn ask(
     setup: &Setup,
     judge: &'static Judge,
-    trial: &mut Trial<'_>,
+    run: &mut SampleRun<'_>,
     context: &Arc<Context>,
 ) -> Result<Option<String>> {
     let timeout = setup.suite.defaults.timeout;
@@ -81,7 +81,7 @@ fn ask(
         context: Arc::clone(context),
     };
     let mut executor = Executor::new(setup.options.in_flight);
-    executor.add(trial.rows.iter().enumerate().map(job).collect());
+    executor.add(run.rows.iter().enumerate().map(job).collect());
     let mut unasked = None;
     while let Event::Ended(ended) = executor.next_event()? {
         for (job, (traced, score)) in ended {
@@ -91,13 +91,7 @@ fn ask(
                 unasked.get_or_insert(format!("{}\n{}", score.reason, traced.log));
                 continue;
             }
-            let reason = score.parts.into_iter().next().map_or(score.reason, |part| part.reason);
-            trial.answer(
-                job.index,
-                score.outcome,
-                reason,
-                traced.calls.iter().map(|it| it.key).collect(),
-            );
+            run.answer(job.index, score, traced.calls.iter().map(|it| it.key).collect());
         }
     }
     Ok(unasked)

@@ -13,7 +13,7 @@ use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
 
 use super::request::{Accept, Command, RunOptions, Source, StoredRun};
 use crate::error::{Error, Result};
-use crate::record::{IgnoredCases, Replies, Role, Selection, Shard, Variant};
+use crate::record::{IgnoredCases, Replies, SampleKind, Selection, Shard, Variant};
 use crate::report::{Audience, GitHub, REASON_TO_FILL_IN};
 
 /// Runs the evals and gates them against the committed baseline.
@@ -231,9 +231,11 @@ impl Flags {
                 let cause = "--from, --resume, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
                 return Err(Error::new(cause).help("use `cargo test` for them"));
             }
-            None if self.calibrate => {
-                Command::Calibrate(if self.held_out { Role::HeldOut } else { Role::Development })
-            }
+            None if self.calibrate => Command::Calibrate(if self.held_out {
+                SampleKind::HeldOut
+            } else {
+                SampleKind::Development
+            }),
             None if self.audit => Command::Audit,
             None => Command::Run { source, accept },
         })

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::record::{FILE_NAME, Replies, Role, Selection, Variant};
+use crate::record::{FILE_NAME, Replies, SampleKind, Selection, Variant};
 use crate::report::Audience;
 
 pub(super) enum Command {
@@ -18,7 +18,7 @@ pub(super) enum Command {
         accept: Option<Accept>,
     },
     Audit,
-    Calibrate(Role),
+    Calibrate(SampleKind),
 }
 
 /// Where a run's results come from.

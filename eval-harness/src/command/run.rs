@@ -12,8 +12,8 @@ use super::source::{self, Left, Opened};
 use super::{accept, recordings};
 use crate::error::Result;
 use crate::gate::{Accepted, Decision, Gate, Reason};
-use crate::judge::calibration::{Calibration, Ledger};
-use crate::record::{Ending, Event, Rescored, Run, RunFolder, Scope, Standing};
+use crate::judge::calibration::{Calibration, VerdictStore};
+use crate::record::{Ending, Event, JudgeStatus, Rescored, Run, RunFolder, Scope};
 use crate::report::{self, Invocation, Sources, Summary};
 use crate::run::{Plan, Recorder, Work, data_files, is_interrupted, perform};
 
@@ -120,7 +120,7 @@ impl Running<'_> {
         if is_interrupted() {
             self.run.ending = Ending::Interrupted;
         }
-        self.run.judges = standings(self.setup, &self.run)?;
+        self.run.judges = statuses(self.setup, &self.run)?;
         let Some(request) = self.accept else { return Ok(None) };
         let folder = self.folder.map(|folder| &*folder.path);
         accept::accept(self.setup, request, &mut self.gate, &self.run, folder)
@@ -156,7 +156,7 @@ impl Running<'_> {
 }
 
 /// Of each judge that an attempt of `run` used.
-fn standings(setup: &Setup, run: &Run) -> Result<Vec<Standing>> {
+fn statuses(setup: &Setup, run: &Run) -> Result<Vec<JudgeStatus>> {
     let mut used = BTreeSet::new();
     for position in run.running() {
         for judge in run.results[position].judges() {
@@ -166,15 +166,15 @@ fn standings(setup: &Setup, run: &Run) -> Result<Vec<Standing>> {
     if used.is_empty() {
         return Ok(Vec::new());
     }
-    let ledger = Ledger::read(&setup.target.committed())?;
-    let standing = |(name, digest)| match setup
+    let store = VerdictStore::read(&setup.target.committed())?;
+    let status = |(name, digest)| match setup
         .suite
         .judges
         .iter()
         .find(|it| it.name == name && it.digest() == digest)
     {
-        Some(judge) => Ok(Calibration::read(judge, &setup.target.root)?.standing(&ledger)),
-        None => Ok(Standing::undeclared(name, digest)),
+        Some(judge) => Ok(Calibration::read(judge, &setup.target.root)?.status(&store)),
+        None => Ok(JudgeStatus::undeclared(name, digest)),
     };
-    used.into_iter().map(standing).collect()
+    used.into_iter().map(status).collect()
 }

@@ -38,4 +38,5 @@ pub use info::{RowInfo, Shown};
 pub use request::{Columns, InlineRow, Request, Rows};
 pub use row_files::{File, HeldBackFiles, SeedFiles};
 pub use source::missing_feature;
+pub(crate) use source::{NewField, with_row};
 pub(crate) use table::{AnswerKey, Table, read};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Bound, Change, Check, Comparison, Entry, Figures, Finding, Gate, Reason, Unit, rules};
-use crate::record::{Ending, Run, Standing};
+use crate::record::{Ending, JudgeStatus, Run};
 use crate::stats::sign_flip_p;
 
 /// All that the gate makes of a run, and all that the reports draw.
@@ -125,7 +125,7 @@ impl Decision<'_> {
             (run.ending == Ending::Interrupted, Reason::Interrupted),
             (matches!(run.ending, Ending::Stopped(_)), Reason::Stopped),
             (run.is_stale, Reason::Stale),
-            (!run.judges.iter().all(Standing::may_gate), Reason::UnfitJudge),
+            (!run.judges.iter().all(JudgeStatus::may_gate), Reason::UnfitJudge),
             (needs_baseline && !gate.has_baseline, Reason::NoBaseline),
             (!self.loosened.is_empty(), Reason::PolicyLoosened),
         ] {

@@ -34,6 +34,7 @@ use keep::keep;
 ///
 /// Its calls are recorded and replayed like any other. Give it to [`Suite::judge`](crate::Suite::judge):
 /// a run that uses it blocks until it has passed on its [held-out](Self::held_out) sample.
+/// A pass that is gained along with a change of rubric, model or settings is an edit, never a win.
 ///
 /// A judge that is set up at run time goes in a `LazyLock`, with the methods that start with `with_`.
 ///
@@ -93,6 +94,16 @@ impl Judge {
 
     /// Labelled rows that had no part in shaping the judge, which `--calibrate --held-out` judges.
     /// After that they are spent for any other rubric, model or settings.
+    ///
+    /// - A verdict counts only for the very text that was judged, and under the digest of the rubric,
+    ///   the harness's instructions, and the model's name, URL and settings. It is never asked for again.
+    /// - A row is spent once it has been in a development sample, or judged under another digest or
+    ///   judge's name. It is known by its input and output, whatever its id, file, label, case or
+    ///   spacing. A sample with a spent row is refused. A call that got no reply spends nothing.
+    /// - A row that the judge got wrong must stay. A label may be corrected, and reports then name it.
+    /// - Each run works out the judge's fitness from the stored verdicts and today's labels. A missing,
+    ///   repeated, extra, malformed or edited verdict blocks. This catches mistakes, not forgery: if
+    ///   the record is deleted, only a review of the diff will show it.
     pub const fn held_out(mut self, file: &'static str) -> Self {
         self.held_out = Some(file);
         self
@@ -110,6 +121,8 @@ impl Judge {
     }
 
     /// The share of the rows labelled fail that it may accept. Default: 0.
+    ///
+    /// No false accept in 20 rows still leaves a true rate of up to 16%, at 95% confidence.
     pub const fn max_false_accept_rate(mut self, rate: f64) -> Self {
         self.limits.max_false_accept_rate = rate;
         self
@@ -118,6 +131,15 @@ impl Judge {
     /// The share of the rows labelled pass that it may reject. Default: 0.1.
     pub const fn max_false_reject_rate(mut self, rate: f64) -> Self {
         self.limits.max_false_reject_rate = rate;
+        self
+    }
+
+    /// For a rubric with a [scale](Rubric::scale): how well its levels must agree with the held-out
+    /// rows that are labelled with a level, from 0 for chance to 1. Default: 0.7.
+    ///
+    /// This is Cohen's kappa, with a miss weighted by the square of its size.
+    pub const fn min_weighted_kappa(mut self, kappa: f64) -> Self {
+        self.limits.min_weighted_kappa = kappa;
         self
     }
 
@@ -130,7 +152,15 @@ impl Judge {
     /// Judges `output`, blocking the thread. `task` is the input, a [`Task`], or a
     /// [`Row`](crate::Row), whose other checks then apply too.
     ///
-    /// The score keeps the judge's reason. A reply that is not one plain verdict is `unknown`.
+    /// The score is named after the judge and keeps its reason. The call's time and cost are the
+    /// scorer's, and count against no budget of the system. An empty output fails without a call.
+    ///
+    /// The reply must be one JSON object with a `reason` and a `verdict`: bare, in a code fence or
+    /// after a block of reasoning. These are `unknown`, with the reply kept:
+    ///
+    /// - prose around the object, a second object, or a field that is missing, repeated or unasked for;
+    /// - a reply that was cut off, filtered or refused;
+    /// - a pass, or a level above 1, that repeats a verdict written in the graded text.
     pub fn score<'a>(&self, output: &str, task: impl Into<Task<'a>>, attempt: &Attempt) -> Score {
         let task = task.into();
         let judged = self.prompt(output, &task, attempt).map(|prompt| {

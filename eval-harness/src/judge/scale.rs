@@ -6,7 +6,7 @@ const MOST_LEVELS: usize = 10;
 
 /// Levels count from 1, the worst.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Scale {
+pub(super) struct Scale {
     pub(super) descriptions: &'static [&'static str],
     /// The lowest level that passes.
     pub(super) passing: u8,
@@ -31,6 +31,11 @@ impl Scale {
             score.reason = measure;
         }
         score
+    }
+
+    /// The level that gave a score this `value`.
+    pub(super) fn level_of(&self, value: f64) -> u8 {
+        (value * (f64::from(self.top()) - 1.0)).round() as u8 + 1
     }
 
     fn value(&self, level: u8) -> f64 {

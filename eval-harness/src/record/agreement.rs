@@ -6,7 +6,7 @@ use crate::stats::{Range, Tally, rate_interval};
 
 /// The rows that have a verdict, by label and verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub(crate) struct Confusion {
+pub(crate) struct VerdictCounts {
     pub(crate) both_pass: usize,
     pub(crate) both_fail: usize,
     pub(crate) false_accepts: usize,
@@ -17,7 +17,7 @@ pub(crate) struct Confusion {
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Agreement {
     #[serde(flatten)]
-    pub(crate) table: Confusion,
+    pub(crate) table: VerdictCounts,
     pub(crate) agreement: Option<f64>,
     pub(crate) by_chance: Option<f64>,
     /// Cohen's.
@@ -27,7 +27,7 @@ pub(crate) struct Agreement {
     pub(crate) false_reject_rate: Option<Range>,
 }
 
-impl Confusion {
+impl VerdictCounts {
     pub(crate) fn add(&mut self, labelled_pass: bool, judged_pass: bool) {
         *match (labelled_pass, judged_pass) {
             (true, true) => &mut self.both_pass,
@@ -54,8 +54,8 @@ impl Confusion {
     }
 }
 
-impl From<Confusion> for Agreement {
-    fn from(table: Confusion) -> Self {
+impl From<VerdictCounts> for Agreement {
+    fn from(table: VerdictCounts) -> Self {
         let share = |rows: usize| rows as f64 / table.judged() as f64;
         let defined = |figure: f64| Some(figure).filter(|figure| figure.is_finite());
         let (labelled, judged) =
@@ -73,6 +73,35 @@ impl From<Confusion> for Agreement {
     }
 }
 
+/// How near a judge's levels are to the labels, on the rows that are labelled with a level.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct LevelAgreement {
+    pub(crate) rows: usize,
+    /// Cohen's, with a miss weighted by the square of its size. `None` if only one level occurs.
+    pub(crate) weighted_kappa: Option<f64>,
+    /// In levels.
+    pub(crate) mean_absolute_error: f64,
+}
+
+impl LevelAgreement {
+    /// Each pair is a row's label and the judge's level.
+    pub(crate) fn of(pairs: &[(u8, u8)]) -> Option<Self> {
+        let mean = |figure: fn(f64, f64) -> f64| {
+            let figures = pairs.iter().map(|&(label, level)| figure(label.into(), level.into()));
+            figures.sum::<f64>() / pairs.len() as f64
+        };
+        let squared_error = mean(|label, level| (label - level).powi(2));
+        // The same, if each label were paired with each level.
+        let squares = mean(|label, level| label.powi(2) + level.powi(2));
+        let by_chance = squares - 2.0 * mean(|label, _| label) * mean(|_, level| level);
+        (!pairs.is_empty()).then(|| Self {
+            rows: pairs.len(),
+            weighted_kappa: (by_chance > 0.0).then(|| 1.0 - squared_error / by_chance),
+            mean_absolute_error: mean(|label, level| (label - level).abs()),
+        })
+    }
+}
+
 fn interval(errors: usize, rows: usize) -> Option<Range> {
     let rows: Vec<_> = (0..rows).map(|row| Tally::new((row < errors).into(), 1)).collect();
     rate_interval(&rows).map(|(_, range)| range)
@@ -83,7 +112,7 @@ mod tests {
     use super::*;
 
     fn of(labels: &str, verdicts: &str) -> Agreement {
-        let mut table = Confusion::default();
+        let mut table = VerdictCounts::default();
         labels.chars().zip(verdicts.chars()).for_each(|(a, b)| table.add(a == 'y', b == 'y'));
         table.into()
     }
@@ -93,6 +122,19 @@ mod tests {
         let Agreement { agreement, by_chance, kappa, .. } = of("yynn", "ynnn");
         assert_eq!((agreement, by_chance, kappa), (Some(0.75), Some(0.5), Some(0.5)));
         assert_eq!(of("yynn", "nnnn").kappa, Some(0.0));
+    }
+
+    #[test]
+    fn weighted_kappa_counts_a_far_miss_for_more() {
+        let of = |pairs: &[(u8, u8)]| {
+            let found = LevelAgreement::of(pairs).unwrap();
+            (found.weighted_kappa.map(|kappa| format!("{kappa:.5}")), found.mean_absolute_error)
+        };
+        // As scikit-learn's `cohen_kappa_score` gives them, with quadratic weights.
+        assert_eq!(of(&[(1, 1), (2, 3), (3, 3), (4, 5), (5, 4)]), (Some("0.84211".into()), 0.6));
+        assert_eq!(of(&[(1, 4), (2, 2), (3, 3), (4, 4), (5, 5)]), (Some("0.47059".into()), 0.6));
+        assert_eq!(of(&[(4, 4), (4, 4)]), (None, 0.0));
+        assert!(LevelAgreement::of(&[]).is_none());
     }
 
     #[test]

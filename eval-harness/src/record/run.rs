@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Cases, Checkout, Ending, Header, Results, Scope, Standing};
+use super::{Cases, Checkout, Ending, Header, JudgeStatus, Results, Scope};
 use crate::score::Outcome;
 
 pub(crate) struct Run {
@@ -18,7 +18,7 @@ pub(crate) struct Run {
     /// Whether another build made the results.
     pub(crate) is_stale: bool,
     /// Of each judge that an attempt used.
-    pub(crate) judges: Vec<Standing>,
+    pub(crate) judges: Vec<JudgeStatus>,
     /// Set if stored outputs were scored again.
     pub(crate) rescored: Option<Vec<Rescored>>,
 }

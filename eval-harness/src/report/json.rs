@@ -11,7 +11,7 @@ use super::summary::Names;
 use super::{Coverage, Evidence, Step, Summary};
 use crate::gate::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
-use crate::record::{Rescored, Standing};
+use crate::record::{JudgeStatus, Rescored};
 
 const VERSION: u32 = 1;
 
@@ -26,7 +26,7 @@ struct Report<'a> {
     #[serde(flatten)]
     figures: &'a Figures,
     rules: &'a [Check],
-    judges: &'a [Standing],
+    judges: &'a [JudgeStatus],
     policy_loosened: &'a [String],
     shift: Option<Shift>,
     sensitivity: Option<Sensitivity>,

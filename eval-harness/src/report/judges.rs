@@ -11,19 +11,19 @@ use super::{Summary, wording};
 use crate::error::Result;
 use crate::files;
 use crate::record::Target;
-use crate::record::{Fitness, Remedy, Role, SampleResult, Standing};
+use crate::record::{Fitness, JudgeStatus, Remedy, SampleKind, SampleResult};
 use crate::text::{count, one_line, shorten};
 
 impl Summary<'_> {
     /// The judges that the run's attempts used.
-    pub(crate) fn judges(&self) -> &[Standing] {
+    pub(crate) fn judges(&self) -> &[JudgeStatus] {
         &self.run.judges
     }
 
     /// A sentence for each judge, and one for each thing that is wrong with it.
     pub(crate) fn judge_lines(&self) -> Vec<String> {
-        let lines = |judge: &Standing| {
-            let held_out = judge.samples.iter().find(|it| it.sample == Role::HeldOut);
+        let lines = |judge: &JudgeStatus| {
+            let held_out = judge.samples.iter().find(|it| it.sample == SampleKind::HeldOut);
             let figures = held_out
                 .filter(|it| it.coverage > 0.0)
                 .map(|it| format!("held out: {}", figures(it)));
@@ -38,7 +38,7 @@ impl Summary<'_> {
     /// What must be said beside the decision: each judge that is unfit, or marked uncalibrated.
     pub(super) fn judge_warnings(&self) -> impl Iterator<Item = String> {
         let is_doubtful =
-            |judge: &&Standing| judge.fitness != Fitness::Fit || judge.uncalibrated.is_some();
+            |judge: &&JudgeStatus| judge.fitness != Fitness::Fit || judge.uncalibrated.is_some();
         self.judges().iter().filter(is_doubtful).map(headline)
     }
 
@@ -57,12 +57,15 @@ impl Summary<'_> {
                     rows: confusion(result).map(row).into(),
                 });
                 let rows = result.disagreements.iter().chain(&result.unknown).map(|judged| {
-                    let kind = format!("{}: {}", judged.kind(), judged.row);
-                    vec![kind, shorten(&judged.reason, 300).into_owned()]
+                    let place = format!("{}:{}", result.file, judged.line);
+                    let [input, output, reason] = [&judged.input, &judged.output, &judged.reason]
+                        .map(|text| shorten(text, 300).into_owned());
+                    let row = format!("{}: {}", judged.kind(), judged.row);
+                    vec![row, place, input, output, judged.shown_label(), reason]
                 });
                 tables.push(Table {
                     title: format!("{sample}: disagreements"),
-                    head: &["Row", "The judge's reason"],
+                    head: &["Row", "Line", "Input", "Output", "Label", "The judge's reason"],
                     rows: rows.collect(),
                 });
             }
@@ -71,7 +74,7 @@ impl Summary<'_> {
     }
 }
 
-fn headline(judge: &Standing) -> String {
+fn headline(judge: &JudgeStatus) -> String {
     let name = &judge.name;
     match (judge.fitness, judge.uncalibrated) {
         (Fitness::Fit, None) => format!("`{name}` is fit to gate"),
@@ -83,13 +86,23 @@ fn headline(judge: &Standing) -> String {
 
 fn figures(result: &SampleResult) -> String {
     let (figures, table) = (&result.figures, &result.figures.table);
+    let shown = |kappa: Option<f64>| kappa.map_or("undefined".into(), |it| format!("{it:.5}"));
+    let levels = result.levels.map(|levels| {
+        format!(
+            "; on {} with a level, weighted kappa {}, mean absolute error {:.2}",
+            count(levels.rows, "row"),
+            shown(levels.weighted_kappa),
+            levels.mean_absolute_error,
+        )
+    });
     format!(
-        "{} of {} agree, {}, {}, kappa {}",
+        "{} of {} agree, {}, {}, kappa {}{}",
         table.agreed(),
         table.judged(),
         count(table.false_accepts, "false accept"),
         count(table.false_rejects, "false reject"),
-        figures.kappa.map_or_else(|| "undefined".to_owned(), |kappa| format!("{kappa:.5}")),
+        shown(figures.kappa),
+        levels.unwrap_or_default(),
     )
 }
 
@@ -109,7 +122,7 @@ fn caveats(result: &SampleResult) -> Vec<String> {
 }
 
 /// What would make `judge` fit.
-pub(super) fn step(judge: &Standing, target: &Target) -> Option<Step> {
+pub(super) fn step(judge: &JudgeStatus, target: &Target) -> Option<Step> {
     let advice = match judge.remedy? {
         Remedy::Declare => "give it to the suite with `.judge(&..)`",
         Remedy::RestoreRecord => "restore its record in `calibrations`",
@@ -138,7 +151,7 @@ pub(super) fn step(judge: &Standing, target: &Target) -> Option<Step> {
 /// Writes `calibration.json` into `folder`, and returns the same for the terminal. `unasked` is why
 /// a judge could not be asked about some row.
 pub(crate) fn calibration(
-    judges: &[Standing],
+    judges: &[JudgeStatus],
     unasked: Option<&str>,
     target: &Target,
     folder: &Path,
@@ -146,7 +159,7 @@ pub(crate) fn calibration(
     #[derive(Serialize)]
     struct Report<'a> {
         version: u32,
-        judges: &'a [Standing],
+        judges: &'a [JudgeStatus],
         unasked: Option<&'a str>,
     }
     files::overwrite(&folder.join("calibration.json"), |out| {
@@ -178,6 +191,7 @@ fn sample(screen: &mut Screen, result: &SampleResult) {
         screen.field("at", &format!("{}:{}", result.file, judged.line));
         screen.field("input", &judged.input);
         screen.field("output", &judged.output);
+        screen.field("label", &judged.shown_label());
         screen.field("reason", &judged.reason);
     }
     let rows = count(result.rows, "row");

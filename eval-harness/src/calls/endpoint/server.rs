@@ -81,11 +81,8 @@ async fn accept(listener: TcpListener) {
         };
         // Otherwise the second small write of a reply waits 40 ms for an acknowledgement.
         let _ = stream.set_nodelay(true);
-        let service = service_fn(async |request| Ok::<_, Infallible>(route(request).await));
-        let mut builder = http1::Builder::new();
-        tokio::spawn(
-            builder.auto_date_header(false).serve_connection(TokioIo::new(stream), service),
-        );
+        let service = service_fn(|request| async { Ok::<_, Infallible>(route(request).await) });
+        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
     }
 }
 

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-use serde_json::value::RawValue;
-
 use super::answers::Answers;
 use super::finding::{Kind, Notes, Probed, Weight};
 use super::probe::Probe;
@@ -115,7 +113,7 @@ impl RowJob {
     ) -> std::result::Result<Score, CutShort> {
         let identity = Identity { case: Arc::clone(&case.name), moved_from: None, index: 0 };
         let attempt = Attempt::new(identity, case.origin.timeout, Arc::clone(&self.shared.context));
-        attempt.trace().begin_scoring(RawValue::NULL.to_owned());
+        attempt.trace().begin_scoring(Box::default());
         *locked(&self.in_flight) = Some(probe.clone());
         let is_late = Cell::new(false);
         let scored = worker.attempt(attempt.clone(), &|attempt| {

@@ -114,6 +114,6 @@ fn list_in_cell(cell: &str, scorer: Scorer) -> Result<Option<Vec<Node<'static>>>
 
 fn canonical(node: &Node<'_>) -> String {
     let mut value = node.to_json();
-    value.sort_all_objects();
+    crate::fingerprint::sort_keys(&mut value);
     value.to_string()
 }

@@ -155,6 +155,6 @@ fn then_message(all: Fingerprint, message: &Message) -> Fingerprint {
 
 fn then_calls(all: Fingerprint, calls: &[ToolCall], how: ToolMatch) -> Fingerprint {
     let mut calls = serde_json::to_value(calls).unwrap_or_default();
-    calls.sort_all_objects();
+    crate::fingerprint::sort_keys(&mut calls);
     all.then(tools::name_of(how)).then(calls.to_string())
 }

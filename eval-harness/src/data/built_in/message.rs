@@ -57,7 +57,7 @@ impl PastToolCall {
     /// The same whatever the order of the keys.
     pub(super) fn arguments_text(&self) -> String {
         let mut arguments = self.arguments.clone();
-        arguments.sort_all_objects();
+        crate::fingerprint::sort_keys(&mut arguments);
         arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned)
     }
 }

@@ -93,6 +93,16 @@ pub(super) fn read(text: &str, usual: u8, wanted: Wanted<'_>, sink: Sink<'_>) ->
     Ok(())
 }
 
+/// The delimiter, and the cells of the header.
+pub(super) fn header(text: &str, usual: u8, wanted: Wanted<'_>) -> Option<(u8, StringRecord)> {
+    let (delimiter, above) = find_header(text, usual, wanted).ok()??;
+    let mut records = Records::new(text, Dialect { delimiter, quoting: true });
+    for _ in 0..=above {
+        records.advance().ok()?;
+    }
+    Some((delimiter, records.cells))
+}
+
 /// The delimiter, and how many records lie above the header: the first that names the most of the
 /// wanted columns. If none names any, nothing can be told to be a title.
 fn find_header(text: &str, usual: u8, wanted: Wanted<'_>) -> Result<Option<(u8, usize)>, Fault> {

@@ -1,5 +1,6 @@
 //! From a file to untyped rows.
 
+mod append;
 #[cfg(feature = "csv")]
 mod csv;
 pub(super) mod file;
@@ -11,6 +12,7 @@ mod reader;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub(crate) use append::{NewField, with_row};
 pub use file::missing_feature;
 pub(super) use file::{can_skip, is_json, read};
 pub(super) use reader::{Layout, Sink, Wanted};

@@ -4,13 +4,10 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::judge::Judge;
-use crate::record::{Confusion, Limits};
+use crate::record::{LevelAgreement, Limits, Remedy, VerdictCounts};
 use crate::text::count;
 
 impl Limits {
-    pub(crate) const DEFAULT: Self =
-        Self { min_rows_per_label: 20, max_false_accept_rate: 0.0, max_false_reject_rate: 0.1 };
-
     /// Each label that a sample has too few rows of.
     pub(super) fn shortfalls(&self, passes: usize, fails: usize) -> Vec<String> {
         let needed = self.min_rows_per_label as usize;
@@ -25,8 +22,20 @@ impl Limits {
             .collect()
     }
 
+    /// What is wrong with the levels that the judge gave, if anything is.
+    pub(super) fn level_problem(&self, levels: &LevelAgreement) -> Option<(Remedy, String)> {
+        let (rows, least) = (count(levels.rows, "row"), self.min_weighted_kappa);
+        let Some(kappa) = levels.weighted_kappa else {
+            let problem =
+                format!("every level in the labels is the same, on {rows}: it needs others");
+            return Some((Remedy::MoreRows, problem));
+        };
+        let problem = format!("a weighted kappa of {kappa:.5} on {rows}, and it needs {least}");
+        (kappa < least).then_some((Remedy::Revise, problem))
+    }
+
     /// Each kind of error that the judge makes too often.
-    pub(super) fn excesses(&self, table: &Confusion) -> Vec<String> {
+    pub(super) fn excesses(&self, table: &VerdictCounts) -> Vec<String> {
         let kinds = [
             (
                 "false accept",
@@ -75,6 +84,10 @@ impl Judge {
                 "`max_false_reject_rate` must be from 0 to under 1",
             ),
             (
+                (0.0..=1.0).contains(&limits.min_weighted_kappa),
+                "`min_weighted_kappa` must be from 0 to 1",
+            ),
+            (
                 self.uncalibrated.is_none_or(|why| !why.trim().is_empty()),
                 "`uncalibrated` must say why",
             ),
@@ -94,6 +107,7 @@ impl Judge {
             ("fewer_rows", f64::from(usual.min_rows_per_label) - f64::from(own.min_rows_per_label)),
             ("more_false_accepts", own.max_false_accept_rate - usual.max_false_accept_rate),
             ("more_false_rejects", own.max_false_reject_rate - usual.max_false_reject_rate),
+            ("lower_kappa", usual.min_weighted_kappa - own.min_weighted_kappa),
         ];
         let rounded = slack.map(|(name, slack)| (name, (slack * 1e9).round() / 1e9));
         let limits = rounded.into_iter().filter(|it| it.1 != 0.0).map(|it| (it.0, it.1.into()));

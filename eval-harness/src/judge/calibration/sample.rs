@@ -1,4 +1,4 @@
-//! Outputs that somebody has labelled pass or fail.
+//! Outputs that somebody has labelled pass or fail, or with a level.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +10,16 @@ use unicode_normalization::UnicodeNormalization;
 use crate::data::{self, Columns, Request, Rows};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
+use crate::judge::scale::Scale;
 use crate::judge::{Judge, Task, prompt};
-use crate::record::Label;
+use crate::record::{Label, SampleKind};
 
 #[derive(Clone, Deserialize)]
 struct Written {
     #[serde(alias = "question")]
     input: String,
     output: String,
-    label: Label,
+    label: String,
     criterion: Option<String>,
     reference_answer: Option<String>,
     context: Option<Passages>,
@@ -37,6 +38,9 @@ pub(crate) struct Labelled {
     pub(super) id: String,
     pub(super) line: u32,
     written: Written,
+    pub(super) label: Label,
+    /// If the label is a level of the judge's scale.
+    pub(super) level: Option<u8>,
     /// Of all that the judge is shown.
     pub(crate) text: Fingerprint,
     /// Of the words of the input and the output, by which a row is known again after light edits.
@@ -44,10 +48,6 @@ pub(crate) struct Labelled {
 }
 
 impl Labelled {
-    pub(super) fn label(&self) -> Label {
-        self.written.label
-    }
-
     pub(crate) fn output(&self) -> &str {
         &self.written.output
     }
@@ -93,16 +93,62 @@ impl Sample {
                 let cause = format_args!("this row has the same text as the one on line {first}");
                 errors.push(Error::at(file, line, cause).help("a row counts once: delete one"));
             }
-            let gist = Fingerprint::of(words(&written.input)).then(words(&written.output));
-            rows.push(Labelled { id: info.id, line, written, text, gist });
+            let (label, level) = match read_label(&written.label, judge.rubric.scale) {
+                Ok(read) => read,
+                Err(cause) => {
+                    errors.push(Error::at(file, line, format_args!("column `label`: {cause}")));
+                    continue;
+                }
+            };
+            let gist = gist(&written.input, &written.output);
+            rows.push(Labelled { id: info.id, line, written, label, level, text, gist });
         }
         Error::all(errors.into_iter().take(20))?;
         Ok(Self { file, rows })
     }
 
     pub(super) fn labelled(&self, label: Label) -> usize {
-        self.rows.iter().filter(|row| row.label() == label).count()
+        self.rows.iter().filter(|row| row.label == label).count()
     }
+}
+
+/// A judge with its samples as they are today.
+pub(crate) struct Calibration {
+    pub(crate) judge: &'static Judge,
+    pub(super) development: Option<Sample>,
+    pub(super) held_out: Option<Sample>,
+}
+
+impl Calibration {
+    /// Reads the samples, whose paths start at `root`.
+    pub(crate) fn read(judge: &'static Judge, root: &Path) -> Result<Self> {
+        let read = |file: Option<_>| file.map(|file| Sample::read(judge, root, file)).transpose();
+        Ok(Self { judge, development: read(judge.development)?, held_out: read(judge.held_out)? })
+    }
+
+    pub(super) fn sample(&self, kind: SampleKind) -> Option<&Sample> {
+        match kind {
+            SampleKind::Development => self.development.as_ref(),
+            SampleKind::HeldOut => self.held_out.as_ref(),
+        }
+    }
+}
+
+/// A level stands for a pass or a fail too.
+fn read_label(
+    text: &str,
+    scale: Option<Scale>,
+) -> std::result::Result<(Label, Option<u8>), String> {
+    let word = Label::try_from(text.to_owned()).map(|label| (label, None));
+    let Some(scale) = scale else { return word };
+    match scale.parse(text) {
+        Some(level) => Ok((Label::pass_if(level >= scale.passing), Some(level))),
+        None => word.map_err(|cause| format!("{cause}, or a level from 1 to {}", scale.top())),
+    }
+}
+
+pub(super) fn gist(input: &str, output: &str) -> Fingerprint {
+    Fingerprint::of(words(input)).then(words(output))
 }
 
 /// Without case, spacing or closing punctuation.

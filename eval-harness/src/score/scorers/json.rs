@@ -167,7 +167,8 @@ pub(super) fn difference(got: &Value, right: &Value, keys: Keys) -> Option<Strin
 fn same_whole_number(a: &Number, b: &Number) -> bool {
     let whole = |number: &Number| {
         let float = number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < 1e38);
-        number.as_i128().or(float.map(|value| value as i128))
+        let whole = number.as_i64().map(i128::from).or(number.as_u64().map(i128::from));
+        whole.or(float.map(|value| value as i128))
     };
     whole(a).is_some() && whole(a) == whole(b)
 }

@@ -124,3 +124,23 @@ fn a_bad_sample_is_refused_with_its_line() {
     judged.write("held.jsonl", rows.map(line).concat());
     judged.set("HELD_OUT", "held.jsonl").run(TEST).exits(0).says("4 of 4 agree");
 }
+
+#[test]
+fn closures_and_run_time_strings_make_the_same_judge() {
+    let judged = Judged::green("judge-closures");
+    for kind in ["blocking", "async"] {
+        judged.set("CLOSURE", kind).run(&["--live", "--fresh"]).exits(0).says("3 live");
+    }
+}
+
+#[test]
+fn a_wrong_row_is_shown_with_its_question_answer_label_and_line() {
+    let judged = Judged::new("judge-wrong-row", &format!("{EASY}sly,Who won?,no good,fail\n"));
+    judged
+        .run(TEST)
+        .exits(1)
+        .says("at: held.csv:6\n input: Who won?\n output: no good\n label: fail");
+    let folder = judged.run(&["--live", "--report", "html"]).exits(1).run_folder();
+    let page = std::fs::read_to_string(folder.join("report.html")).unwrap();
+    assert!(page.contains(r#""false accept: sly","held.csv:6","Who won?","no good","fail""#));
+}

@@ -68,8 +68,8 @@ fn a_stored_verdict_counts_only_once_and_only_for_its_own_text() {
         judged.run(&[]).says(problem).blocks(UNFIT);
     }
     judged.run(TEST).exits(2).says("right.jsonl:1");
-    judged.write(RECORD, record.replace(r#""version":1"#, r#""version":2"#));
-    judged.run(&[]).exits(2).says("version 2");
+    judged.write(RECORD, record.replace(r#""version":1"#, r#""version":3"#));
+    judged.run(&[]).exits(2).says("version 3");
     judged.write(RECORD, record.replace('\n', "\r\n")).edit("held.csv", "a,qa", "renamed,qa");
     judged.run(&[]).exits(0);
 
@@ -146,4 +146,13 @@ fn in_a_function_a_judge_is_still_not_the_system() {
     let ran = Judged::green("judge-function").run(&["--live", "--ignored"]);
     ran.says("marked `uses_model`, and made no call").says("the scorer gave no verdict in 2s");
     assert_eq!(ran.exits(1).report()["attempts"]["unknown"], 2);
+}
+
+#[test]
+fn a_providers_model_names_its_feature_when_that_is_off() {
+    let evals = r#"use eval_harness::judge::Model;
+        static HOSTED: Model = Model::named("gpt-4.1-mini").seed(1);
+        fn main() {}"#;
+    let built = crate::kit::Project::new("judge-feature-off", evals).cargo(&["test", "--no-run"]);
+    built.exits(101).says(r#"features = ["judge"]"#).says("due to 1 previous error");
 }

@@ -29,9 +29,28 @@ fn model(prompt: &Prompt, _: &Attempt) -> Reply {
     if let Some(reply) = REPLIES[input][output].as_str() {
         return Ok(reply.into());
     }
+    // Under a scale, an output's last character is the level that it gets.
+    if prompt.system.contains("Level 5: best") {
+        return Ok(json!({"reason": "as I see it", "verdict": output.chars().last()}).to_string());
+    }
     let passes = setting("ACCEPTS").unwrap_or("good").split(' ').any(|word| output.contains(word));
     let verdict = if passes { "pass" } else { "fail" };
     Ok(json!({"reason": "as I see it", "verdict": verdict}).to_string())
+}
+
+/// The stub, as a closure that holds a string.
+fn closure(kind: String) -> Model {
+    if kind == "async" {
+        return Model::with_async_function(String::from("stub"), async move |prompt, attempt| {
+            tokio::task::yield_now().await;
+            attempt.log(&kind);
+            model(prompt, attempt)
+        });
+    }
+    Model::with_function(String::from("stub"), move |prompt, attempt| {
+        attempt.log(&kind);
+        model(prompt, attempt)
+    })
 }
 
 static JUDGE: LazyLock<Judge> = LazyLock::new(|| {
@@ -42,10 +61,16 @@ static JUDGE: LazyLock<Judge> = LazyLock::new(|| {
                 model(prompt, attempt)
             })
         }),
+        Err(_) if var("CLOSURE").is_ok() => closure(var("CLOSURE").unwrap()),
         Err(_) => Model::function(setting("MODEL").unwrap_or("stub"), model),
     };
     let model = setting("SEED").map_or(model, |seed| model.seed(seed.parse().unwrap()));
     let rubric = Rubric::new(setting("RUBRIC").unwrap_or("Be right."));
+    let rubric = match setting("LEVELS") {
+        Some(levels) => Rubric::with_scale(String::from("How right?"), levels.split(',')),
+        None => rubric,
+    };
+    let rubric = setting("PASSES_FROM").map_or(rubric, |it| rubric.passes_from(it.parse().unwrap()));
     let mut judge = Judge::new(setting("NAME").unwrap_or("right"), rubric, model)
         .held_out(setting("HELD_OUT").unwrap_or("held.csv"))
         .min_rows_per_label(setting("MIN_ROWS").unwrap_or("2").parse().unwrap());
@@ -54,6 +79,9 @@ static JUDGE: LazyLock<Judge> = LazyLock::new(|| {
     }
     if let Some(rate) = setting("FALSE_ACCEPTS") {
         judge = judge.max_false_accept_rate(rate.parse().unwrap());
+    }
+    if let Some(kappa) = setting("KAPPA") {
+        judge = judge.min_weighted_kappa(kappa.parse().unwrap());
     }
     match setting("UNCALIBRATED") {
         Some(why) => judge.uncalibrated(why),

@@ -2,27 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Calibration;
-use super::ledger::{Ledger, StoredVerdict};
-use super::sample::{Labelled, Sample};
+use super::sample::{Calibration, Labelled, Sample};
+use super::store::{StoredVerdict, VerdictStore};
 use crate::fingerprint::Fingerprint;
-use crate::record::{Confusion, Fitness, Judged, Label, Remedy, Role, SampleResult, Standing};
+use crate::record::{
+    Fitness, JudgeStatus, Label, LevelAgreement, Remedy, SampleKind, SampleResult, VerdictCounts,
+    WrongRow,
+};
 use crate::text::{count, some_of};
 
 /// The stored verdicts of one judge, digest and sample, by the text that they are for.
 pub(super) type Verdicts<'a> = BTreeMap<Fingerprint, Vec<&'a StoredVerdict>>;
 
 impl Calibration {
-    pub(crate) fn standing(&self, ledger: &Ledger) -> Standing {
+    pub(crate) fn status(&self, store: &VerdictStore) -> JudgeStatus {
         let judge = self.judge;
         let find =
-            |role| Some(SampleResult::new(role, self.sample(role)?, self.verdicts(ledger, role)));
-        let (development, held_out) = (find(Role::Development), find(Role::HeldOut));
+            |kind| Some(SampleResult::new(kind, self.sample(kind)?, self.verdicts(store, kind)));
+        let (development, held_out) = (find(SampleKind::Development), find(SampleKind::HeldOut));
         let problems = match self.held_out.as_ref().zip(held_out.as_ref()) {
-            Some((sample, result)) => self.problems(ledger, sample, result),
+            Some((sample, result)) => self.problems(store, sample, result),
             None => vec![(Remedy::NewSample, "it has no held-out sample".to_owned())],
         };
-        Standing {
+        JudgeStatus {
             name: judge.name.to_owned(),
             digest: judge.digest(),
             model: Some(judge.model.to_string()),
@@ -35,10 +37,10 @@ impl Calibration {
         }
     }
 
-    pub(super) fn verdicts<'a>(&self, ledger: &'a Ledger, role: Role) -> Verdicts<'a> {
+    pub(super) fn verdicts<'a>(&self, store: &'a VerdictStore, kind: SampleKind) -> Verdicts<'a> {
         let (digest, mut verdicts) = (self.judge.digest(), Verdicts::new());
-        let entries = ledger.of(self.judge.name).entries.iter();
-        for entry in entries.filter(|entry| (entry.digest, entry.sample) == (digest, role)) {
+        let entries = store.of(self.judge.name).entries.iter();
+        for entry in entries.filter(|entry| (entry.digest, entry.sample) == (digest, kind)) {
             verdicts.entry(entry.text).or_default().push(entry);
         }
         verdicts
@@ -46,16 +48,16 @@ impl Calibration {
 
     fn problems(
         &self,
-        ledger: &Ledger,
+        store: &VerdictStore,
         sample: &Sample,
         found: &SampleResult,
     ) -> Vec<(Remedy, String)> {
         let (limits, mut problems) = (&self.judge.limits, Vec::new());
-        if let Some(line) = ledger.of(self.judge.name).malformed.first() {
+        if let Some(line) = store.of(self.judge.name).malformed.first() {
             let problem = format!("line {line} of its record is malformed, or was edited");
             problems.push((Remedy::RestoreRecord, problem));
         }
-        if let Some(problem) = self.spent(ledger) {
+        if let Some(problem) = self.spent(store) {
             problems.push((Remedy::NewSample, problem));
             return problems;
         }
@@ -63,9 +65,10 @@ impl Calibration {
         problems.extend(short.into_iter().map(|problem| (Remedy::MoreRows, problem)));
         let excesses = limits.excesses(&found.figures.table);
         problems.extend(excesses.into_iter().map(|problem| (Remedy::Revise, problem)));
+        problems.extend(found.levels.and_then(|levels| limits.level_problem(&levels)));
 
         let unknown: Vec<_> = found.unknown.iter().map(|judged| judged.row.clone()).collect();
-        let dropped = self.dropped_disagreements(ledger);
+        let dropped = self.dropped_disagreements(store);
         for (remedy, what, rows) in [
             (Remedy::Calibrate, "the verdict is missing for", &found.missing),
             (Remedy::Calibrate, "the judge gave no verdict on", &unknown),
@@ -77,8 +80,8 @@ impl Calibration {
         problems
     }
 
-    fn dropped_disagreements(&self, ledger: &Ledger) -> Vec<String> {
-        let mut verdicts = self.verdicts(ledger, Role::HeldOut);
+    fn dropped_disagreements(&self, store: &VerdictStore) -> Vec<String> {
+        let mut verdicts = self.verdicts(store, SampleKind::HeldOut);
         for row in self.held_out.iter().flat_map(|sample| &sample.rows) {
             verdicts.remove(&row.text);
         }
@@ -87,21 +90,21 @@ impl Calibration {
     }
 
     /// Why the held-out sample can be no test of this judge, if any row of it may have shaped it.
-    pub(super) fn spent(&self, ledger: &Ledger) -> Option<String> {
+    pub(super) fn spent(&self, store: &VerdictStore) -> Option<String> {
         let (rows, digest) = (&self.held_out.as_ref()?.rows, self.judge.digest());
         let texts: BTreeSet<_> = rows.iter().map(|row| row.text).collect();
         let (mut tested, mut developed) = (BTreeSet::new(), BTreeSet::new());
-        for (judge, entry) in ledger.entries() {
+        for (judge, entry) in store.entries() {
             let is_own = (judge, entry.digest) == (self.judge.name, digest);
             match entry.sample {
-                Role::Development => developed.insert(entry.gist),
-                Role::HeldOut if is_own && texts.contains(&entry.text) => continue,
-                Role::HeldOut => tested.insert(entry.gist),
+                SampleKind::Development => developed.insert(entry.gist),
+                SampleKind::HeldOut if is_own && texts.contains(&entry.text) => continue,
+                SampleKind::HeldOut => tested.insert(entry.gist),
             };
         }
         let development = self.development.iter().flat_map(|sample| &sample.rows);
         let in_both: BTreeSet<_> = development.map(|row| row.gist).collect();
-        let verdicts = self.verdicts(ledger, Role::HeldOut);
+        let verdicts = self.verdicts(store, SampleKind::HeldOut);
         // A row with a verdict was unseen when it got that, whatever it has served for since.
         let is_spent = |row: &&Labelled| {
             tested.contains(&row.gist)
@@ -123,8 +126,8 @@ fn some_rows(ids: &[String]) -> Option<String> {
 }
 
 impl SampleResult {
-    fn new(role: Role, sample: &Sample, mut verdicts: Verdicts<'_>) -> Self {
-        let mut table = Confusion::default();
+    fn new(kind: SampleKind, sample: &Sample, mut verdicts: Verdicts<'_>) -> Self {
+        let (mut table, mut levels) = (VerdictCounts::default(), Vec::new());
         let (mut disagreements, mut unknown, mut missing, mut relabelled) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for row in &sample.rows {
@@ -132,32 +135,37 @@ impl SampleResult {
                 missing.push(row.id.clone());
                 continue;
             };
-            let judged = || Judged {
+            let judged = || WrongRow {
                 row: row.id.clone(),
                 line: row.line,
-                label: row.label(),
+                label: row.label,
                 verdict: entry.verdict,
+                label_level: row.level,
+                verdict_level: entry.verdict_level,
                 input: row.task().input.to_owned(),
                 output: row.output().to_owned(),
                 reason: entry.reason.clone(),
             };
-            relabelled.extend((entry.label != row.label()).then(|| row.id.clone()));
+            let is_relabelled = (entry.label, entry.label_level) != (row.label, row.level);
+            relabelled.extend(is_relabelled.then(|| row.id.clone()));
+            levels.extend(row.level.zip(entry.verdict_level));
             match entry.verdict {
                 None => unknown.push(judged()),
                 Some(verdict) => {
-                    table.add(row.label() == Label::Pass, verdict == Label::Pass);
-                    disagreements.extend((verdict != row.label()).then(judged));
+                    table.add(row.label == Label::Pass, verdict == Label::Pass);
+                    disagreements.extend(entry.differs_from(row.label, row.level).then(judged));
                 }
             }
         }
         let blind = [(Label::Fail, "a false accept"), (Label::Pass, "a false reject")];
         let blind = blind.into_iter().filter(|(label, _)| sample.labelled(*label) == 0);
         Self {
-            sample: role,
+            sample: kind,
             file: sample.file,
             rows: sample.rows.len(),
             coverage: table.judged() as f64 / sample.rows.len().max(1) as f64,
             figures: table.into(),
+            levels: LevelAgreement::of(&levels),
             disagreements,
             unknown,
             missing,

@@ -11,9 +11,10 @@ use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
 use crate::json_lines::JsonLines;
-use crate::record::{Label, Role};
+use crate::record::{Label, SampleKind};
 
-const VERSION: u32 = 1;
+/// Version 2 adds levels. A file that has none is written as version 1, and so stays as it is.
+const VERSION: u32 = 2;
 const EXTENSION: &str = "jsonl";
 
 /// What a judge said of one row.
@@ -21,12 +22,16 @@ const EXTENSION: &str = "jsonl";
 #[serde(deny_unknown_fields)]
 pub(super) struct StoredVerdict {
     pub(super) digest: Fingerprint,
-    pub(super) sample: Role,
+    pub(super) sample: SampleKind,
     /// The row's name and label when it was judged. It is found by `text`.
     pub(super) row: String,
     pub(super) label: Label,
     /// `None` if the judge's reply held none.
     pub(super) verdict: Option<Label>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) label_level: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) verdict_level: Option<u8>,
     pub(super) reason: String,
     pub(super) text: Fingerprint,
     pub(super) gist: Fingerprint,
@@ -47,46 +52,51 @@ impl StoredVerdict {
     }
 
     pub(super) fn disagrees(&self) -> bool {
-        self.verdict.is_some_and(|verdict| verdict != self.label)
+        self.differs_from(self.label, self.label_level)
+    }
+
+    pub(super) fn differs_from(&self, label: Label, level: Option<u8>) -> bool {
+        let is_other_level = level.is_some() && level != self.verdict_level;
+        self.verdict.is_some_and(|verdict| verdict != label || is_other_level)
     }
 }
 
 #[derive(Default)]
-pub(super) struct JudgeRecord {
+pub(super) struct VerdictFile {
     pub(super) entries: Vec<StoredVerdict>,
     /// The lines that are no verdicts.
     pub(super) malformed: Vec<usize>,
 }
 
 /// The records of all judges, also of those that are gone: a new name does not renew a sample.
-pub(crate) struct Ledger {
+pub(crate) struct VerdictStore {
     pub(crate) folder: PathBuf,
-    records: BTreeMap<String, JudgeRecord>,
+    records: BTreeMap<String, VerdictFile>,
 }
 
-impl Ledger {
+impl VerdictStore {
     /// Reads the records under `committed`, which is `tests/<target>`.
     pub(crate) fn read(committed: &Path) -> Result<Self> {
-        let mut ledger = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
+        let mut store = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
         // Read as empty, it would make every spent row new again.
-        if ledger.folder.is_file() {
-            let cause = format_args!("{}: it is a file, not a folder", ledger.folder.display());
+        if store.folder.is_file() {
+            let cause = format_args!("{}: it is a file, not a folder", store.folder.display());
             return Err(Error::new(cause).help("restore the folder from version control"));
         }
-        let paths = files::children(&ledger.folder)?;
+        let paths = files::children(&store.folder)?;
         for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
             let judge = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            ledger.records.insert(judge, JudgeRecord::read(path)?);
+            store.records.insert(judge, VerdictFile::read(path)?);
         }
-        Ok(ledger)
+        Ok(store)
     }
 
     pub(crate) fn path(&self, judge: &str) -> PathBuf {
         self.folder.join(format!("{judge}.{EXTENSION}"))
     }
 
-    pub(super) fn of(&self, judge: &str) -> &JudgeRecord {
-        static EMPTY: JudgeRecord = JudgeRecord { entries: Vec::new(), malformed: Vec::new() };
+    pub(super) fn of(&self, judge: &str) -> &VerdictFile {
+        static EMPTY: VerdictFile = VerdictFile { entries: Vec::new(), malformed: Vec::new() };
         self.records.get(judge).unwrap_or(&EMPTY)
     }
 
@@ -109,18 +119,20 @@ impl Ledger {
     pub(super) fn write(&mut self, judge: &str, mut entries: Vec<StoredVerdict>) -> Result<()> {
         entries.sort_by_cached_key(|it| (it.digest, it.sample, it.row.clone(), it.text));
         if !entries.is_empty() || self.records.contains_key(judge) {
+            let has_levels = entries.iter().any(|it| it.label_level.or(it.verdict_level).is_some());
+            let version = if has_levels { VERSION } else { 1 };
             files::replace(&self.path(judge), |out| {
-                serde_json::to_writer(&mut *out, &Versioned { version: VERSION })?;
+                serde_json::to_writer(&mut *out, &Versioned { version })?;
                 writeln!(out)?;
                 entries.iter().try_for_each(|entry| writeln!(out, "{}", entry.line()))
             })?;
-            self.records.insert(judge.to_owned(), JudgeRecord { entries, malformed: Vec::new() });
+            self.records.insert(judge.to_owned(), VerdictFile { entries, malformed: Vec::new() });
         }
         Ok(())
     }
 }
 
-impl JudgeRecord {
+impl VerdictFile {
     fn read(path: &Path) -> Result<Self> {
         let mut lines = JsonLines::if_present(path)?;
         let mut record = Self::default();

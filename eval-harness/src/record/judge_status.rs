@@ -4,11 +4,11 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::Agreement;
+use super::agreement::{Agreement, LevelAgreement};
 use crate::fingerprint::Fingerprint;
 
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Standing {
+pub(crate) struct JudgeStatus {
     pub(crate) name: String,
     pub(crate) digest: Fingerprint,
     pub(crate) model: Option<String>,
@@ -47,16 +47,18 @@ pub(crate) enum Remedy {
 /// How the judge did on one sample.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct SampleResult {
-    pub(crate) sample: Role,
+    pub(crate) sample: SampleKind,
     pub(crate) file: &'static str,
     pub(crate) rows: usize,
     /// The share of the rows that have a verdict.
     pub(crate) coverage: f64,
     #[serde(flatten)]
     pub(crate) figures: Agreement,
-    pub(crate) disagreements: Vec<Judged>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) levels: Option<LevelAgreement>,
+    pub(crate) disagreements: Vec<WrongRow>,
     /// The rows where the judge's reply held no verdict.
-    pub(crate) unknown: Vec<Judged>,
+    pub(crate) unknown: Vec<WrongRow>,
     /// The rows with no stored verdict for their text, or with several.
     pub(crate) missing: Vec<String>,
     /// Stored verdicts that are for no row's text.
@@ -66,28 +68,40 @@ pub(crate) struct SampleResult {
     pub(crate) cannot_reveal: Vec<&'static str>,
 }
 
+/// A row on which the judge disagreed with the label, or gave no verdict.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Judged {
+pub(crate) struct WrongRow {
     pub(crate) row: String,
     pub(crate) line: u32,
     pub(crate) label: Label,
     pub(crate) verdict: Option<Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) label_level: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) verdict_level: Option<u8>,
     pub(crate) input: String,
     pub(crate) output: String,
     pub(crate) reason: String,
 }
 
-impl Judged {
+impl WrongRow {
     pub(crate) fn kind(&self) -> &'static str {
         match self.verdict {
+            Some(verdict) if verdict == self.label => "wrong level",
             Some(Label::Pass) => "false accept",
             Some(Label::Fail) => "false reject",
             None => "no verdict",
         }
     }
+
+    /// Such as "pass", or "pass, level 4".
+    pub(crate) fn shown_label(&self) -> String {
+        let level = self.label_level.map(|level| format!(", level {level}"));
+        format!("{}{}", self.label.word(), level.unwrap_or_default())
+    }
 }
 
-impl Standing {
+impl JudgeStatus {
     pub(crate) fn undeclared(name: &str, digest: Fingerprint) -> Self {
         Self {
             name: name.to_owned(),
@@ -114,17 +128,27 @@ pub(crate) struct Limits {
     pub(crate) min_rows_per_label: u32,
     pub(crate) max_false_accept_rate: f64,
     pub(crate) max_false_reject_rate: f64,
+    pub(crate) min_weighted_kappa: f64,
+}
+
+impl Limits {
+    pub(crate) const DEFAULT: Self = Self {
+        min_rows_per_label: 20,
+        max_false_accept_rate: 0.0,
+        max_false_reject_rate: 0.1,
+        min_weighted_kappa: 0.7,
+    };
 }
 
 /// What a sample is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Role {
+pub(crate) enum SampleKind {
     Development,
     HeldOut,
 }
 
-impl Display for Role {
+impl Display for SampleKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::HeldOut { "held-out" } else { "development" })
     }
@@ -136,6 +160,16 @@ impl Display for Role {
 pub(crate) enum Label {
     Pass,
     Fail,
+}
+
+impl Label {
+    pub(crate) fn pass_if(passes: bool) -> Self {
+        if passes { Self::Pass } else { Self::Fail }
+    }
+
+    pub(crate) fn word(self) -> &'static str {
+        if self == Self::Pass { "pass" } else { "fail" }
+    }
 }
 
 impl TryFrom<String> for Label {
