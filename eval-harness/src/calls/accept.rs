@@ -53,7 +53,7 @@ impl InUse {
                     if lacking.remove(&entry.key)
                         && let Some(&reply) = self.replies.get(&(case.clone(), entry.key))
                         && Recording::read(&entry.path)?
-                            .is_none_or(|now| now.reply.fingerprint() != reply)
+                            .is_none_or(|now| now.reply_fingerprint() != reply)
                     {
                         return Ok(Some(case));
                     }

@@ -9,15 +9,15 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::recording::{Place, Recording};
-use super::secrets::Secrets;
+use super::open_files;
+use super::recording::{Place, Recording, Reply};
+use super::secrets::{self, Secrets};
 use super::shared::{Calls, Context};
 use super::store::FIXTURE_MARK;
-use super::timeline::Timeline;
 use super::trace::{Identity, Trace};
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
-use crate::record::{Call, CallOrigin, Cause, Stage};
+use crate::record::{Call, CallOrigin, Cause, Redaction, Stage};
 use crate::score::{Score, Unknown};
 use crate::text;
 
@@ -38,7 +38,6 @@ struct Shared {
     state: Mutex<CallState>,
 }
 
-#[derive(Default)]
 pub(super) struct CallState {
     /// The keys of the calls that were answered or are open.
     pub(super) taken: BTreeSet<Fingerprint>,
@@ -49,12 +48,14 @@ pub(super) struct CallState {
     /// The keys of this attempt's recordings, by what they would be with today's masks.
     pub(super) remasked: Option<BTreeMap<Fingerprint, Fingerprint>>,
     pub(super) secrets: Secrets,
-    pub(super) timeline: Timeline,
     pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     pub(super) endpoints: Vec<Endpoint>,
     pub(super) has_missed: bool,
-    /// How many stray requests the run had seen when the attempt began.
+    /// How many stray requests and shortages of files the run had seen when the attempt began.
     pub(super) strays_before: usize,
+    pub(super) shortages_before: usize,
+    /// How often stray requests have made the attempt begin again.
+    pub(super) restarts: u32,
 }
 
 /// An endpoint that an attempt has asked for.
@@ -69,6 +70,9 @@ pub(super) struct Endpoint {
 /// A request in canonical form, with its place among the attempt's calls.
 pub(super) struct PlacedRequest {
     pub(super) request: Value,
+    pub(super) fingerprint: Fingerprint,
+    /// Who answers it: a model at some address, or a closure.
+    pub(super) provider: Fingerprint,
     pub(super) origin: CallOrigin,
     pub(super) place: Place,
     pub(super) key: Fingerprint,
@@ -79,7 +83,19 @@ pub(super) struct PlacedRequest {
 impl Caller {
     /// The system's handle to a new attempt.
     pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
-        let state = CallState { strays_before: context.calls.strays.count(), ..Default::default() };
+        let state = CallState {
+            taken: BTreeSet::new(),
+            first_free: BTreeMap::new(),
+            ask_again: BTreeSet::new(),
+            remasked: None,
+            secrets: context.calls.secrets.clone(),
+            pinned: BTreeMap::new(),
+            endpoints: Vec::new(),
+            has_missed: false,
+            strays_before: context.calls.strays.count(),
+            shortages_before: open_files::shortages(),
+            restarts: 0,
+        };
         let shared = Shared { identity, context, trace: Trace::new(timeout), state: state.into() };
         Self { shared: Arc::new(shared), stage: Stage::System }
     }
@@ -136,13 +152,39 @@ impl Caller {
     /// Takes out credentials, which a client's error may quote with the URL, and puts each upstream
     /// in place of its endpoint, whose address differs from run to run.
     pub(crate) fn scrub(&self, text: &mut String) {
-        let state = self.state();
-        for Endpoint { root, origin, .. } in &state.endpoints {
+        self.name_upstreams(text);
+        self.state().secrets.redact(text);
+    }
+
+    pub(super) fn name_upstreams(&self, text: &mut String) {
+        for Endpoint { root, origin, .. } in &self.state().endpoints {
             if text.contains(root) {
                 *text = text.replace(root, origin);
             }
         }
-        state.secrets.redact(text);
+    }
+
+    /// Differs from case to case and not from run to run, so that accepting twice changes no file.
+    pub(super) fn salt(&self) -> Fingerprint {
+        Fingerprint::of(&*self.identity().case)
+    }
+
+    /// A stored output as the system gave it.
+    pub(crate) fn restore(
+        &self,
+        output: &str,
+        redactions: &[Redaction],
+    ) -> Result<String, Unknown> {
+        let mut output = output.to_owned();
+        if !redactions.is_empty() {
+            self.state().secrets.restore(&mut output, redactions).map_err(|redaction| {
+                let holder = secrets::holder(redaction);
+                Unknown(format!(
+                    "the stored output held {holder}, and no variable has that value now"
+                ))
+            })?;
+        }
+        Ok(output)
     }
 
     /// Makes the attempt `unknown`, whatever the application does with the error.
@@ -163,26 +205,26 @@ impl Caller {
         }
     }
 
-    /// Tells the trace that the attempt rests on the recording `key`.
-    pub(super) fn note(
-        &self,
-        key: Fingerprint,
-        placed: &PlacedRequest,
-        recording: &Recording,
-        replayed: bool,
-    ) {
+    /// Tells the trace that the attempt rests on the recording `key`, and counts its time.
+    pub(super) fn note(&self, key: Fingerprint, placed: &PlacedRequest, recording: &Recording) {
         if recording.truncated {
             self.log("a reply was truncated: the model reached its token limit");
         }
         let request = &placed.request;
         let shown = request.get("body").or_else(|| request.get("key")).unwrap_or(request);
         let answer = Some(&*recording.answer).filter(|answer| !answer.is_empty());
+        if let Reply::Timeout { .. } = recording.reply {
+            self.trace().run_out();
+        } else {
+            self.trace()
+                .on_timeline(|calls| calls.add(key, &recording.overlap, recording.latency_ms));
+        }
         self.trace().call(Call {
             key,
-            reply: recording.reply.fingerprint(),
+            reply: recording.reply_fingerprint(),
             stage: self.stage,
             origin: placed.origin.clone(),
-            replayed,
+            replayed: !self.calls().has_made(&self.identity().case, key),
             cut_off: recording.truncated,
             latency_ms: recording.latency_ms as f64,
             usage: recording.usage.as_ref().map(|bill| self.calls().prices.usage(bill)),

@@ -5,58 +5,93 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::caller::Caller;
-use super::secrets;
+use super::open_files;
 use super::trace::Traced;
-use crate::record::Stage;
+use crate::record::{Cause, Stage};
 use crate::score::{Outcome, Score};
+
+/// An attempt that meets a stray request in this many more goes is most likely their sender.
+const MOST_RESTARTS: u32 = 2;
 
 impl Caller {
     /// Ends the attempt, as `Trace::end` does, and makes its trace and `score` fit to keep.
     pub(crate) fn end(&self, score: Option<&mut Score>) -> Option<Traced> {
         let mut traced = self.trace().end()?;
-        self.conclude(&mut traced, score);
+        #[cfg(feature = "endpoint")]
+        self.close_endpoints(traced.overruled.is_some());
+        self.doubt(&mut traced, score.as_deref());
+        if self.has_called() || !self.state().secrets.is_empty() {
+            self.scrub_all(&mut traced, score);
+        }
         Some(traced)
     }
 
-    fn conclude(&self, traced: &mut Traced, score: Option<&mut Score>) {
-        let strays = &self.calls().strays;
-        if strays.count() != self.state().strays_before {
-            traced.overruled.get_or_insert_with(|| Score::unknown(strays.reason()));
+    /// Overrules an attempt whose outcome may be the harness's doing, and not the system's.
+    fn doubt(&self, traced: &mut Traced, score: Option<&Score>) {
+        let error = score.filter(|score| {
+            score.outcome != Outcome::Pass && score.output.is_none() && traced.output.is_none()
+        });
+        if self.has_called() && open_files::are_short() {
+            open_files::note_shortage();
         }
-        #[cfg(feature = "endpoint")]
-        self.close_endpoints(traced.overruled.is_some());
-        if !self.has_called() && !secrets::any_in_environment() {
+        let (state, strays) = (self.state(), &self.calls().strays);
+        let (cause, reason) = if open_files::shortages() != state.shortages_before
+            || error.is_some_and(|error| open_files::is_shortage(&error.reason))
+        {
+            (Some(Cause::OutOfFiles), open_files::REASON.to_owned())
+        } else if traced.overruled.is_some() {
             return;
-        }
+        } else if strays.count() != state.strays_before {
+            (Some(Cause::StrayRequest), strays.reason())
+        } else if let Some(failure) = score.filter(|score| score.outcome == Outcome::Fail)
+            && !state.endpoints.is_empty()
+            && state.first_free.is_empty()
+            && let Some(proxy) = proxy_for_loopback()
+        {
+            let way_out = format!(
+                "no request reached the endpoint, and {proxy} is set: add 127.0.0.1 to NO_PROXY"
+            );
+            (None, format!("{}\n{way_out}", failure.reason))
+        } else {
+            return;
+        };
+        (traced.cause, traced.overruled) = (cause, Some(Score::unknown(reason)));
+    }
+
+    fn scrub_all(&self, traced: &mut Traced, score: Option<&mut Score>) {
         self.scrub(&mut traced.log);
         if let Some(output) = &mut traced.output {
             let mut json = output.get().to_owned();
-            self.scrub(&mut json);
+            self.name_upstreams(&mut json);
+            traced.redactions = self.state().secrets.seal(&mut json, self.salt(), false);
             if json != output.get() {
-                // Only a secret that is a bare number could leave this unreadable.
                 *output = RawValue::from_string(json).unwrap_or_default();
             }
         }
         for score in score.into_iter().chain(&mut traced.overruled) {
             // The scorer's copy of an output is kept only where the system gave none.
             score.output.take_if(|_| traced.output.is_some());
-            let parts = score.parts.iter_mut().map(|part| &mut part.reason);
-            let texts = parts.chain([&mut score.reason]).chain(&mut score.output);
-            texts.chain(&mut score.expected).for_each(|text| self.scrub(text));
-            for pair in &mut score.labels {
-                pair.predicted.iter_mut().chain([&mut pair.expected]).for_each(|it| self.scrub(it));
-            }
+            score.texts_mut().into_iter().for_each(|text| self.scrub(text));
         }
     }
 
-    /// Under `--live`, the attempt to run in place of this one if that ended `unknown` on nothing
-    /// but old replies. It asks anew for the scorer's replies, or if there are none, the system's.
+    /// The attempt to run in place of this one, if another go may give it a verdict.
+    ///
+    /// A stray request is seldom the attempt's own, and then the next go meets none. And under
+    /// `--live`, an attempt that ended `unknown` on nothing but old replies asks anew for the
+    /// scorer's, or if there are none, the system's.
     pub(crate) fn asking_again(&self, traced: &Traced, outcome: Outcome) -> Option<Self> {
-        let is_ours = traced.overruled.is_some();
-        if outcome != Outcome::Unknown || is_ours || !self.calls().live {
-            return None;
+        let (restarts, has_asked_again) = {
+            let state = self.state();
+            (state.restarts, !state.ask_again.is_empty())
+        };
+        if traced.cause == Some(Cause::StrayRequest) && restarts < MOST_RESTARTS {
+            let again = self.begun_again();
+            again.state().restarts = restarts + 1;
+            return Some(again);
         }
-        if !self.state().ask_again.is_empty() {
+        let is_ours = traced.overruled.is_some();
+        if outcome != Outcome::Unknown || is_ours || !self.calls().live || has_asked_again {
             return None;
         }
         let calls = || traced.calls.iter().filter(|call| call.origin.is_model());
@@ -65,9 +100,24 @@ impl Caller {
         if suspects().next().is_none() || suspects().any(|call| !call.replayed) {
             return None;
         }
-        let context = Arc::clone(self.context());
-        let again = Self::new(self.identity().clone(), self.trace().timeout(), context);
+        let again = self.begun_again();
         again.state().ask_again = suspects().map(|call| call.key).collect();
+        again.state().restarts = restarts;
         Some(again)
     }
+
+    fn begun_again(&self) -> Self {
+        Self::new(self.identity().clone(), self.trace().timeout(), Arc::clone(self.context()))
+    }
+}
+
+/// The variable that would send a client's requests for the endpoint to a proxy, if one would.
+fn proxy_for_loopback() -> Option<&'static str> {
+    let value = |name: &str| {
+        let spellings = [name.to_owned(), name.to_ascii_lowercase()];
+        spellings.iter().filter_map(|name| std::env::var(name).ok()).collect::<String>()
+    };
+    let exempt = value("NO_PROXY");
+    let proxy = ["HTTP_PROXY", "ALL_PROXY"].into_iter().find(|name| !value(name).is_empty());
+    proxy.filter(|_| !exempt.contains("127.0.0.") && !exempt.starts_with('*'))
 }

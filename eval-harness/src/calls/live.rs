@@ -8,9 +8,11 @@ use super::caller::{Caller, PlacedRequest};
 use super::price::Bill;
 use super::recording::{Recording, Reply, VERSION};
 use super::throttle::{Admission, Permit, Queue};
-use super::timeline::millis;
+use super::timeouts::Unanswered;
+use super::trace::timeline::millis;
+use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
-use crate::record::{Stage, Usage};
+use crate::record::{Cause, Stage, Usage};
 use crate::score::Unknown;
 
 /// A call that is open. Dropping it is a fault, since a replay would have nothing to give.
@@ -23,8 +25,13 @@ pub(super) struct LiveCall {
 struct Shared {
     caller: Caller,
     placed: PlacedRequest,
-    /// The attempt's clock when the call was asked for.
-    start: Duration,
+    /// How far into its stretch of parallel calls it starts.
+    after_ms: u64,
+    time_left: Duration,
+    /// How many calls of the run had been answered when it was asked for.
+    answers_before: usize,
+    /// Its recording, if that is of a timeout for which its request was to blame.
+    timed_out: Option<(Fingerprint, Recording)>,
     /// The try that is under way.
     sent: Mutex<Option<(Instant, Option<Permit>)>>,
 }
@@ -46,11 +53,29 @@ impl From<Reply> for Answered {
 }
 
 impl LiveCall {
-    pub(super) fn open(caller: &Caller, placed: PlacedRequest, start: Duration) -> Self {
-        let key = placed.key;
-        caller.state().timeline.open(key, start);
-        let shared =
-            Arc::new(Shared { caller: caller.clone(), placed, start, sent: Mutex::default() });
+    pub(super) fn open(
+        caller: &Caller,
+        placed: PlacedRequest,
+        timed_out: Option<(Fingerprint, Recording)>,
+    ) -> Self {
+        let (key, trace) = (placed.key, caller.trace());
+        let (after_ms, spent) = trace.on_timeline(|calls| (calls.open(key), calls.total()));
+        let was_blamed = |(_, old): &(_, Recording)| {
+            matches!(old.reply, Reply::Timeout { others_answered: true, .. })
+        };
+        let shared = Arc::new(Shared {
+            caller: caller.clone(),
+            placed,
+            after_ms,
+            // Latency is recorded in whole milliseconds, and a late reply must be late in replay too.
+            time_left: trace
+                .timeout()
+                .saturating_sub(spent)
+                .saturating_add(Duration::from_millis(1)),
+            answers_before: caller.calls().timeouts.answers(),
+            timed_out: timed_out.filter(was_blamed),
+            sent: Mutex::default(),
+        });
         let for_watchdog = Arc::clone(&shared);
         caller.trace().open_call(key, Box::new(move || for_watchdog.time_out()));
         Self { shared, finished: AtomicBool::new(false) }
@@ -62,8 +87,8 @@ impl LiveCall {
 
     /// The same for every attempt and case that makes this request.
     #[cfg(feature = "endpoint")]
-    pub(super) fn request(&self) -> crate::fingerprint::Fingerprint {
-        crate::fingerprint::Fingerprint::of(self.shared.placed.request.to_string())
+    pub(super) fn request(&self) -> Fingerprint {
+        self.shared.placed.fingerprint
     }
 
     /// How often this very call has failed already.
@@ -73,7 +98,7 @@ impl LiveCall {
 
     /// How long a try may take before the attempt is overdue.
     pub(super) fn time_left(&self) -> Duration {
-        self.caller().trace().timeout().saturating_sub(self.shared.start)
+        self.shared.time_left
     }
 
     /// Starts a try at once, outside the caps.
@@ -143,11 +168,11 @@ impl LiveCall {
         // Held until the call is closed, so that a retry finds its key free in the trace too.
         let state = self.finish(|shared| {
             shared.caller.trace().fault(key, reason.clone());
+            shared.caller.trace().on_timeline(|calls| calls.close(key, shared.after_ms));
             *locked(&shared.sent) = None;
             self.caller().state()
         });
         if let Some(mut state) = state {
-            state.timeline.close(key, self.shared.start);
             // A retry takes this call's place, since a replay succeeds at the first try.
             state.taken.remove(&key);
             state
@@ -206,22 +231,53 @@ impl Drop for LiveCall {
 
 impl Shared {
     fn time_out(&self) {
-        let (trace, limit) = (self.caller.trace(), self.caller.trace().timeout());
+        let Self { caller, placed, .. } = self;
+        let limit_ms = millis(caller.trace().timeout());
+        let (recording, _permit) =
+            self.close(Reply::Timeout { limit_ms, others_answered: true }.into());
         // A scorer or a fixture that runs out of time gives no verdict, and `--live` asks again.
-        if self.placed.place.stage == Stage::System && !self.caller.is_fixture() {
-            let _ = self.record(Reply::Timeout { limit_ms: millis(limit) }.into());
+        if placed.place.stage == Stage::System && !caller.is_fixture() {
+            match &self.timed_out {
+                Some((key, old)) => caller.note(*key, placed, old),
+                None => self.leave_unanswered(recording),
+            }
         }
-        *locked(&self.sent) = None;
-        trace.advance_to(limit.saturating_add(Duration::from_millis(1)));
+        caller.trace().run_out();
     }
 
-    fn record(&self, answered: Answered) -> Result<(), Unknown> {
+    /// Leaves it to the end of the run to say whether the request or the provider is to blame.
+    fn leave_unanswered(&self, recording: Recording) {
         let Self { caller, placed, .. } = self;
-        let calls = caller.calls();
-        // The permit is held until the cost is known, so that the next call sees it.
+        let (calls, case) = (caller.calls(), &caller.identity().case);
+        let what =
+            format!("a call got no reply within the limit of {:?}", caller.trace().timeout());
+        let PlacedRequest { provider, fingerprint: request, key, .. } = *placed;
+        let call = Unanswered { provider, request, case: case.to_string(), key, recording };
+        let mut noted = calls.timeouts.unanswered(call);
+        if calls.timeouts.answers() == self.answers_before {
+            noted = noted.and(calls.throttle.give_up(case, &what, 0.0));
+        }
+        if let Err(error) = noted {
+            calls.fail(error);
+        }
+        caller.unresolved_for(
+            Some(Cause::NoReply),
+            format_args!(
+                "{what}, and the provider may be down\n\
+                 it is a timeout only in a run in which most other requests are answered, as with --fresh"
+            ),
+        );
+    }
+
+    /// Ends the call. The permit is to be held until the cost is known, so that the next call sees it.
+    fn close(&self, answered: Answered) -> (Recording, Option<Permit>) {
+        let Self { caller, placed, .. } = self;
         let sent = locked(&self.sent).take();
         let latency = sent.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
-        let Answered { reply, answer, truncated, usage, uncounted } = answered;
+        let Answered { mut reply, mut answer, truncated, usage, .. } = answered;
+        let secrets = caller.state().secrets.clone();
+        let redactions = reply.seal(&secrets, caller.salt());
+        caller.scrub(&mut answer);
         let recording = Recording {
             version: VERSION,
             place: placed.place,
@@ -229,22 +285,31 @@ impl Shared {
             answer,
             truncated,
             reply,
+            redactions,
             usage,
             latency_ms: millis(latency),
-            overlap: caller.state().timeline.close(placed.key, self.start),
+            overlap: caller.trace().on_timeline(|calls| calls.close(placed.key, self.after_ms)),
         };
+        (recording, sent.and_then(|(_, permit)| permit))
+    }
+
+    fn record(&self, mut answered: Answered) -> Result<(), Unknown> {
+        let Self { caller, placed, .. } = self;
+        let (calls, uncounted) = (caller.calls(), answered.uncounted.take());
+        let (recording, _permit) = self.close(answered);
         let cost = recording.usage.as_ref().and_then(|bill| calls.prices.usage(bill).cost_usd);
         if let (None, Some(_), Some(why)) = (cost, calls.throttle.max_cost, uncounted) {
             calls.throttle.stop(&why);
         }
         let failed = |error| caller.unresolved(calls.fail(error));
-        calls.store.write(&caller.identity().case, placed.key, &recording).map_err(failed)?;
+        let saved = calls.save(&caller.identity().case, placed.key, &recording);
         // A pinned value is no sign that a failing provider is back.
         if placed.origin.is_model() {
             calls.throttle.charge(cost.unwrap_or(0.0)).map_err(failed)?;
+            calls.timeouts.answered(placed.provider, placed.fingerprint).map_err(failed)?;
         }
-        caller.note(placed.key, placed, &recording, false);
-        caller.trace().advance_to(self.start + Duration::from_millis(recording.latency_ms));
+        saved.map_err(failed)?;
+        caller.note(placed.key, placed, &recording);
         Ok(())
     }
 }

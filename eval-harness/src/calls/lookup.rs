@@ -8,10 +8,9 @@ use serde_json::Value;
 use super::caller::{Caller, PlacedRequest};
 use super::former::former_request;
 use super::live::LiveCall;
-use super::mask::edit_strings;
 use super::miss::{self, Miss};
 use super::recording::{Place, Recording, Reply, canonical};
-use super::timeline::millis;
+use super::trace::timeline::millis;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
 use crate::record::{CallOrigin, Stage};
@@ -27,61 +26,99 @@ pub(super) type Decode<'a, T> = &'a dyn Fn(&Reply) -> std::result::Result<T, Str
 
 impl Caller {
     /// Replays the recording of `request`, or lets the call be made if the run is live.
+    /// `provider` tells apart those who answer, so that one's replies do not vouch for another.
     pub(super) fn look_up<T>(
         &self,
         request: Value,
         origin: CallOrigin,
+        provider: &str,
         decode: Decode<'_, T>,
     ) -> std::result::Result<Found<T>, Unknown> {
         if self.trace().is_over() || self.trace().is_overdue() {
             return Err(Unknown::new("the attempt is over, or has run out of time"));
         }
-        let (now, placed) = (self.trace().elapsed(), self.place(request, origin));
-        let damaged = |error| self.unresolved(self.calls().fail(error));
-        let mut unusable = None;
-        if let Some((key, recording)) = self.find(&placed).map_err(damaged)? {
-            let limit = self.trace().timeout();
-            let decoded = match recording.reply {
-                Reply::Timeout { limit_ms } if millis(limit) <= limit_ms => {
-                    self.note(key, &placed, &recording, true);
-                    self.trace().advance_to(limit.saturating_add(Duration::from_millis(1)));
-                    return Err(Unknown::new("this call timed out when it was recorded"));
-                }
-                Reply::Timeout { limit_ms } => Err(format!(
-                    "it timed out at {:?}, and the limit is now {limit:?}",
-                    Duration::from_millis(limit_ms)
-                )),
-                ref reply => decode(reply),
-            };
-            match decoded {
-                Ok(value) => {
-                    let start = self.state().timeline.replay(key, &recording.overlap, now);
-                    self.note(key, &placed, &recording, true);
-                    let latency = Duration::from_millis(recording.latency_ms);
-                    self.trace().advance_to(start.saturating_add(latency));
+        let _harness_at_work = self.trace().pause();
+        let placed = self.place(request, origin, Fingerprint::of(provider));
+        let failed = |error| self.unresolved(self.calls().fail(error));
+        let (mut miss, mut timed_out) = (None, None);
+        if let Some((key, recording)) = self.find(&placed).map_err(failed)? {
+            match self.decoded(&recording, decode) {
+                Ok(Some(value)) => {
+                    self.note(key, &placed, &recording);
                     return Ok(Found::Replayed(value));
                 }
-                Err(why) => unusable = Some(why),
+                // A timeout is not the model's answer, so every live run gives it another chance.
+                Ok(None) if self.calls().live && !self.was_blamed(key).map_err(failed)? => {
+                    timed_out = Some((key, recording));
+                }
+                Ok(None) => {
+                    self.note(key, &placed, &recording);
+                    return Err(Unknown::new("this call timed out when it was recorded"));
+                }
+                Err(unusable) => miss = Some(unusable),
             }
         }
         if self.calls().live {
-            return Ok(Found::Live(LiveCall::open(self, placed, now)));
+            return Ok(Found::Live(LiveCall::open(self, placed, timed_out)));
         }
         let is_first = !std::mem::replace(&mut self.state().has_missed, true);
-        let miss = match unusable {
-            Some(why) => Miss::new(format_args!("the recording of this call is of no use: {why}")),
-            None if is_first => miss::explain(self, &placed).map_err(damaged)?,
+        let miss = match miss {
+            Some(unusable) => unusable,
+            None if is_first => miss::explain(self, &placed).map_err(failed)?,
             None => Miss::new("no recording of this call"),
         };
         Err(self.unresolved_for(Some(miss.cause), miss.reason))
     }
 
-    fn place(&self, mut request: Value, origin: CallOrigin) -> PlacedRequest {
+    fn was_blamed(&self, key: Fingerprint) -> Result<bool> {
+        self.calls().timeouts.was_blamed(&self.identity().case, key)
+    }
+
+    /// The reply as it came, or `None` if the recording is of a timeout.
+    fn decoded<T>(
+        &self,
+        recording: &Recording,
+        decode: Decode<'_, T>,
+    ) -> std::result::Result<Option<T>, Miss> {
+        let is_cleared = |redaction| self.calls().secrets.has_cleared(redaction);
+        let decoded = match (&recording.reply, self.trace().timeout()) {
+            (Reply::Timeout { limit_ms, .. }, limit) if millis(limit) <= *limit_ms => {
+                return Ok(None);
+            }
+            (Reply::Timeout { limit_ms, .. }, limit) => {
+                let then = Duration::from_millis(*limit_ms);
+                Err(format!("it timed out at {then:?}, and the limit is now {limit:?}"))
+            }
+            (reply, _) if recording.redactions.is_empty() => decode(reply),
+            _ if self.calls().live && recording.redactions.iter().any(is_cleared) => {
+                Err("it hides what is no secret".to_owned())
+            }
+            _ if self.calls().restores_nothing => {
+                return Err(Miss::secret(&recording.redactions[0]));
+            }
+            (reply, _) => {
+                let mut reply = reply.clone();
+                let restored = reply.restore(&mut self.state().secrets, &recording.redactions);
+                restored.map_err(Miss::changed_secret)?;
+                decode(&reply)
+            }
+        };
+        let unusable =
+            |why| Miss::new(format_args!("the recording of this call is of no use: {why}"));
+        decoded.map(Some).map_err(unusable)
+    }
+
+    fn place(
+        &self,
+        mut request: Value,
+        origin: CallOrigin,
+        provider: Fingerprint,
+    ) -> PlacedRequest {
         // A pinned value is the same for the system and for the scorer.
         let stage = if origin.is_model() { self.stage() } else { Stage::System };
         let mut state = self.state();
         state.secrets.take_fields(&mut request);
-        edit_strings(&mut request, &mut |text| state.secrets.redact(text));
+        state.secrets.redact_request(&mut request);
         self.calls().masks.apply(&mut request);
         let fingerprint = canonical(&mut request);
         let mut place = Place { attempt: self.identity().index, stage, occurrence: 0 };
@@ -91,7 +128,15 @@ impl Caller {
             place.occurrence += 1;
         }
         state.first_free.insert(series, place.occurrence + 1);
-        PlacedRequest { request, origin, place, key: place.key(fingerprint), series }
+        PlacedRequest {
+            request,
+            fingerprint,
+            provider,
+            origin,
+            place,
+            key: place.key(fingerprint),
+            series,
+        }
     }
 
     fn find(&self, placed: &PlacedRequest) -> Result<Option<(Fingerprint, Recording)>> {

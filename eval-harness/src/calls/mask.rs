@@ -110,7 +110,8 @@ fn mask_at(value: &mut Value, steps: &[String]) {
     }
 }
 
-pub(crate) fn edit_strings(value: &mut Value, edit: &mut dyn FnMut(&mut String)) {
+#[cfg(feature = "regex")]
+fn edit_strings(value: &mut Value, edit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) => edit(text),
         Value::Array(items) => items.iter_mut().for_each(|item| edit_strings(item, edit)),

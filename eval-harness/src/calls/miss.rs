@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::caller::{Caller, PlacedRequest};
 use super::recording::{Place, Recording};
+use super::secrets::holder;
 use crate::error::Result;
-use crate::record::Cause;
+use crate::record::{Cause, Redaction};
 use crate::text;
 
 /// Why a call cannot be replayed.
@@ -21,6 +22,30 @@ impl Miss {
     pub(super) fn new(what: impl Display) -> Self {
         let reason = format!("{what}\nto make the call and record it, run with --live");
         Self { cause: Cause::NoRecording, reason }
+    }
+
+    /// Of a reply that held a secret which this process does not have.
+    pub(super) fn changed_secret(redaction: &Redaction) -> Self {
+        let (holder, way_out) = (holder(redaction), if_no_secret(redaction));
+        Self::new(format_args!(
+            "the recorded reply held {holder}, which is unset or different now\n{way_out}"
+        ))
+    }
+
+    /// Of a reply that holds a secret, in a run that restores none.
+    pub(super) fn secret(redaction: &Redaction) -> Self {
+        let (holder, way_out) = (holder(redaction), if_no_secret(redaction));
+        let reason = format!(
+            "a reply holds {holder}, so it cannot be replayed without that secret\n{way_out}, and run with --live"
+        );
+        Self { cause: Cause::SecretInReply, reason }
+    }
+}
+
+fn if_no_secret(redaction: &Redaction) -> String {
+    match &redaction.variable {
+        Some(name) => format!("if it is no secret, add `.not_secret({name:?})` to the suite"),
+        None => "if it is no secret, take it from a variable, and name that in the suite's `.not_secret(..)`".to_owned(),
     }
 }
 

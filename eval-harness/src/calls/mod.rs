@@ -4,8 +4,10 @@
 
 // What the calls of a run share.
 mod accept;
+mod common;
 mod former;
 mod mask;
+mod open_files;
 pub(crate) mod price;
 pub(crate) mod recording;
 mod secrets;
@@ -13,7 +15,7 @@ mod shared;
 pub(crate) mod store;
 mod strays;
 mod throttle;
-mod timeline;
+mod timeouts;
 
 // The calls of one attempt.
 mod caller;
@@ -32,6 +34,8 @@ pub(crate) mod recorded;
 pub(crate) use accept::InUse;
 pub(crate) use caller::Caller;
 pub(crate) use mask::Mask;
+pub(crate) use open_files::most_attempts;
 pub use price::Price;
+pub(crate) use secrets::Secrets;
 pub(crate) use shared::{CallSettings, Calls, Context, Live};
 pub(crate) use store::Store;

@@ -1,5 +1,6 @@
 //! Recording any call through a key and a closure, and values such as the time.
 
+use std::any::type_name_of_val;
 use std::cell::Cell;
 use std::fmt::Debug;
 
@@ -67,7 +68,7 @@ impl Caller {
         if is_in_closure() {
             return call().map_err(|error| Unknown(describe(&error)));
         }
-        let live = match self.look_up_key(serde_json::to_value(key))? {
+        let live = match self.look_up_key(serde_json::to_value(key), type_name_of_val(&call))? {
             Found::Replayed(value) => return Ok(value),
             Found::Live(live) => live,
         };
@@ -91,7 +92,7 @@ impl Caller {
         if is_in_closure() {
             return call().await.map_err(|error| Unknown(describe(&error)));
         }
-        let live = match self.look_up_key(serde_json::to_value(key))? {
+        let live = match self.look_up_key(serde_json::to_value(key), type_name_of_val(&call))? {
             Found::Replayed(value) => return Ok(value),
             Found::Live(live) => live,
         };
@@ -118,7 +119,7 @@ impl Caller {
         let mut made = None;
         let json = cell.get_or_init(|| {
             let check = |reply: &Reply| decode::<T>(reply).and_then(|_| decode(reply));
-            match self.look_up(json!({ "pinned": name }), CallOrigin::Pinned, &check).ok()? {
+            match self.look_up(json!({ "pinned": name }), CallOrigin::Pinned, "", &check).ok()? {
                 Found::Replayed(json) => Some(json),
                 Found::Live(live) => {
                     live.start(None);
@@ -139,13 +140,14 @@ impl Caller {
     fn look_up_key<T: DeserializeOwned>(
         &self,
         key: serde_json::Result<Value>,
+        closure: &str,
     ) -> Result<Found<T>, Unknown> {
         let key = key.map_err(|cause| {
             self.unresolved(format_args!(
                 "the key of a recorded call cannot be written as JSON: {cause}"
             ))
         })?;
-        self.look_up(Value::from_iter([("key", key)]), CallOrigin::Model, &decode)
+        self.look_up(Value::from_iter([("key", key)]), CallOrigin::Model, closure, &decode)
     }
 }
 
@@ -165,8 +167,7 @@ fn encode<T: Serialize + DeserializeOwned>(
     value: &T,
 ) -> Result<(Box<RawValue>, T), Unknown> {
     let round_trip = || {
-        let mut json = serde_json::to_string(value)?;
-        live.caller().state().secrets.redact(&mut json);
+        let json = serde_json::to_string(value)?;
         let value = serde_json::from_str(&json)?;
         serde_json::Result::Ok((RawValue::from_string(json)?, value))
     };

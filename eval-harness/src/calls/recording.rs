@@ -7,11 +7,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::price::Bill;
-use super::timeline::Overlap;
+use super::secrets::Secrets;
+use super::trace::timeline::Overlap;
 use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
-use crate::trace::Stage;
+use crate::record::{Redaction, Stage};
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -29,6 +30,9 @@ pub(crate) struct Recording {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) truncated: bool,
     pub(crate) reply: Reply,
+    /// How to put back the secrets that were taken out of the reply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) redactions: Vec<Redaction>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) usage: Option<Bill>,
     pub(crate) latency_ms: u64,
@@ -68,6 +72,9 @@ pub(crate) enum Reply {
     /// None came before the attempt reached this limit.
     Timeout {
         limit_ms: u64,
+        /// Whether the provider answered other requests in that run. Version 1 did not ask.
+        #[serde(default)]
+        others_answered: bool,
     },
 }
 
@@ -97,6 +104,58 @@ impl Reply {
         }
     }
 
+    /// Takes the secrets out, and returns what it takes to [`restore`](Self::restore) them.
+    pub(super) fn seal(&mut self, secrets: &Secrets, salt: Fingerprint) -> Vec<Redaction> {
+        let is_error = matches!(self, Self::Http { status: 300.., .. });
+        let mut text = self.whole_text();
+        let redactions = match self {
+            #[cfg(feature = "endpoint")]
+            Self::Http { body: Body::Base64(digits), .. } => {
+                use base64::prelude::{BASE64_STANDARD, Engine};
+                let bytes = BASE64_STANDARD.decode(digits).unwrap_or_default();
+                secrets.seal_encoded(&mut text, &String::from_utf8_lossy(&bytes), salt)
+            }
+            _ => secrets.seal(&mut text, salt, is_error),
+        };
+        if !redactions.is_empty() {
+            self.set_text(text);
+        }
+        redactions
+    }
+
+    pub(super) fn restore<'a>(
+        &mut self,
+        secrets: &mut Secrets,
+        redactions: &'a [Redaction],
+    ) -> std::result::Result<(), &'a Redaction> {
+        let mut text = self.whole_text();
+        secrets.restore(&mut text, redactions)?;
+        self.set_text(text);
+        Ok(())
+    }
+
+    fn whole_text(&self) -> String {
+        match self {
+            Self::Value(json) | Self::Http { body: Body::Json(json), .. } => json.get().to_owned(),
+            Self::Http { body: Body::Text(parts), .. } => parts.concat(),
+            Self::Http { body: Body::Base64(digits), .. } => digits.clone(),
+            Self::Timeout { .. } => String::new(),
+        }
+    }
+
+    fn set_text(&mut self, text: String) {
+        match self {
+            Self::Value(json) | Self::Http { body: Body::Json(json), .. } => {
+                *json = RawValue::from_string(text).unwrap_or_default();
+            }
+            Self::Http { body: Body::Text(parts), .. } => {
+                *parts = text.split_inclusive('\n').map(str::to_owned).collect();
+            }
+            Self::Http { body: Body::Base64(digits), .. } => *digits = text,
+            Self::Timeout { .. } => {}
+        }
+    }
+
     /// The reply, or its first part, for people to read.
     pub(crate) fn text(&self) -> &str {
         match self {
@@ -109,6 +168,12 @@ impl Reply {
 }
 
 impl Recording {
+    /// Of the reply as it came, with any secrets in it.
+    pub(crate) fn reply_fingerprint(&self) -> Fingerprint {
+        let digests = self.redactions.iter().map(|redaction| &redaction.digest);
+        digests.fold(self.reply.fingerprint(), Fingerprint::then)
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         let Some(bytes) = files::read_if_present(path)? else { return Ok(None) };
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);

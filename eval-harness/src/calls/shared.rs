@@ -1,14 +1,21 @@
 //! What all the calls of a run share.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::mask::{Mask, Masks};
+use super::open_files;
 use super::price::Prices;
+use super::recording::Recording;
+use super::secrets::Secrets;
 use super::store::Store;
 use super::strays::Strays;
 use super::throttle::{Caps, Throttle};
+use super::timeouts::{Timeouts, Unanswered};
 use crate::error::{Error, Result};
+use crate::fingerprint::Fingerprint;
+use crate::lock::locked;
 
 /// What a suite says about its calls.
 #[derive(Debug, Clone, Default)]
@@ -16,6 +23,8 @@ pub(crate) struct CallSettings {
     pub(crate) masks: Vec<Mask>,
     pub(crate) prices: Prices,
     pub(crate) caps: Caps,
+    /// Variables whose values are written down, whatever their names suggest.
+    pub(crate) not_secret: Vec<String>,
 }
 
 /// What a run may do about a call that has no usable recording.
@@ -36,6 +45,13 @@ pub(crate) struct Calls {
     pub(crate) throttle: Throttle,
     pub(crate) shared: Option<PathBuf>,
     pub(crate) strays: Strays,
+    pub(super) secrets: Secrets,
+    pub(super) restores_nothing: bool,
+    pub(super) timeouts: Timeouts,
+    /// The calls that this run has made, each as the fingerprint of its case and key.
+    made: Mutex<BTreeSet<Fingerprint>>,
+    /// Replies that are paid for and could not be written yet, each with its case and key.
+    unsaved: Mutex<Vec<(String, Fingerprint, Recording)>>,
     failure: OnceLock<Error>,
 }
 
@@ -55,13 +71,51 @@ impl Calls {
             masks: Masks::compile(&settings.masks)?,
             prices: settings.prices.clone(),
             throttle: Throttle::new(settings.caps, max_cost, shared.clone())?,
+            secrets: Secrets::of_environment(&settings.not_secret),
+            timeouts: Timeouts::new(shared.as_deref()),
             shared,
             ..Self::default()
         })
     }
 
-    /// Fails if an attempt met bad input, such as a damaged recording.
+    /// Replays as a machine without this one's secrets would. A reply that holds one makes its
+    /// attempt `unknown`, with a reason that names the variable and the way out.
+    pub(crate) fn without_restoring(self) -> Self {
+        Self { restores_nothing: true, ..self }
+    }
+
+    /// Writes a new recording. If that fails, [`check`](Self::check) tries again.
+    pub(super) fn save(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
+        locked(&self.made).insert(key.then(case));
+        self.store.write(case, key, recording).inspect_err(|_| {
+            locked(&self.unsaved).push((case.to_owned(), key, recording.clone()));
+        })
+    }
+
+    /// Whether this run made the call, perhaps in an earlier go at the same attempt.
+    pub(super) fn has_made(&self, case: &str, key: Fingerprint) -> bool {
+        self.live && locked(&self.made).contains(&key.then(case))
+    }
+
+    /// Records as timeouts the unanswered calls whose requests are to blame, and returns their
+    /// cases. Call it when no attempt is running. Those of their attempts that ended with
+    /// `Cause::NoReply` have a verdict when they are run again.
+    pub(crate) fn blame_timeouts(&self) -> Result<BTreeSet<String>> {
+        let mut cases = BTreeSet::new();
+        if self.live && self.stopped().is_none() {
+            for Unanswered { case, key, recording, .. } in self.timeouts.blame()? {
+                self.save(&case, key, &recording)?;
+                cases.insert(case);
+            }
+        }
+        Ok(cases)
+    }
+
+    /// Ends the run's calls. Fails if an attempt met bad input, such as a damaged recording.
     pub(crate) fn check(&self) -> Result<()> {
+        for (case, key, recording) in std::mem::take(&mut *locked(&self.unsaved)) {
+            self.store.write(&case, key, &recording)?;
+        }
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
@@ -73,6 +127,10 @@ impl Calls {
     /// Notes bad input, after which nothing more is paid for. Returns it as an attempt's reason.
     pub(crate) fn fail(&self, error: Error) -> String {
         let reason = error.to_string().trim_start_matches("error: ").to_owned();
+        if open_files::is_shortage(&reason) {
+            open_files::note_shortage();
+            return reason;
+        }
         self.throttle.stop(&reason);
         let _ = self.failure.set(error);
         reason

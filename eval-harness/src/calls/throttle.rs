@@ -2,17 +2,17 @@
 
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::common::Common;
 use super::unheard::Unheard;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
-use crate::lock::locked;
 
 /// A provider that fails this many cases in a row, retries and all, is not going to recover.
 const FAILING_CASES: usize = 5;
@@ -42,13 +42,13 @@ pub(crate) enum Queue {
 pub(crate) struct Throttle {
     pub(crate) caps: Caps,
     pub(crate) max_cost: Option<f64>,
-    /// Where the account and the permits are, if other processes share them.
+    /// Where the permits are, if other processes share them.
     shared: Option<PathBuf>,
-    account: Mutex<Account>,
+    account: Common<Account>,
     under_way: [Arc<AtomicUsize>; 2],
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Account {
     spent_usd: f64,
     /// Since 1970.
@@ -82,14 +82,15 @@ impl Throttle {
             return Err(Error::new("the suite caps live calls at 0, so that none could start")
                 .help("give `max_concurrent_calls` and `max_calls_per_minute` at least 1"));
         }
-        Ok(Self { caps, max_cost, shared, ..Self::default() })
+        let account = Common::new(shared.as_deref(), "account.json");
+        Ok(Self { caps, max_cost, shared, account, ..Self::default() })
     }
 
     pub(crate) fn admit(&self, queue: Queue) -> Result<Admission> {
         let Some(permit) = self.permit(queue)? else {
             return Ok(Admission::Wait(Duration::from_millis(5)));
         };
-        self.update(|account| {
+        self.account.update(|account| {
             if let Some(cap) = self.max_cost.filter(|cap| account.spent_usd >= *cap) {
                 let spent = account.spent_usd;
                 account.stopped.get_or_insert_with(|| {
@@ -132,7 +133,7 @@ impl Throttle {
 
     /// Notes a call that was answered.
     pub(crate) fn charge(&self, usd: f64) -> Result<()> {
-        self.update(|account| {
+        self.account.update(|account| {
             account.spent_usd += usd;
             account.failing_cases.clear();
         })
@@ -141,7 +142,7 @@ impl Throttle {
     /// Notes a call that retrying did not help.
     pub(crate) fn give_up(&self, case: &str, reason: &str, usd: f64) -> Result<()> {
         let case = Fingerprint::of(case);
-        self.update(|account| {
+        self.account.update(|account| {
             account.spent_usd += usd;
             if !account.failing_cases.contains(&case) {
                 account.failing_cases.push(case);
@@ -157,7 +158,7 @@ impl Throttle {
     }
 
     pub(super) fn unheard<T>(&self, note: impl FnOnce(&mut Unheard) -> T) -> Result<T> {
-        self.update(|account| note(&mut account.unheard))
+        self.account.update(|account| note(&mut account.unheard))
     }
 
     /// Whether this process has a request under way.
@@ -167,37 +168,21 @@ impl Throttle {
 
     /// Lets no call start for `wait`, as a provider has asked.
     pub(crate) fn hold(&self, wait: Duration) -> Result<()> {
-        self.update(|account| account.next_start = account.next_start.max(since_1970() + wait))
+        self.account
+            .update(|account| account.next_start = account.next_start.max(since_1970() + wait))
     }
 
     /// Lets no more calls start. The first reason stands.
     pub(crate) fn stop(&self, reason: &str) {
         let stop = |account: &mut Account| _ = account.stopped.get_or_insert(reason.to_owned());
         // An account that cannot be written stops the other processes too, when they come to it.
-        if self.update(stop).is_err() {
-            stop(&mut locked(&self.account));
+        if self.account.update(stop).is_err() {
+            stop(&mut self.account.last_seen());
         }
     }
 
     pub(crate) fn stopped(&self) -> Option<String> {
-        locked(&self.account).stopped.clone()
-    }
-
-    fn update<T>(&self, change: impl FnOnce(&mut Account) -> T) -> Result<T> {
-        let mut account = locked(&self.account);
-        let Some(folder) = &self.shared else { return Ok(change(&mut account)) };
-        let (_lock, path) =
-            (files::lock(&folder.join("account.lock"))?, folder.join("account.json"));
-        if let Some(bytes) = files::read_if_present(&path)? {
-            *account = serde_json::from_slice(&bytes)
-                .map_err(|cause| Error::at(path.display(), cause.line(), cause))?;
-        }
-        let before = account.clone();
-        let result = change(&mut account);
-        if *account != before {
-            files::replace(&path, |file| Ok(serde_json::to_writer(file, &*account)?))?;
-        }
-        Ok(result)
+        self.account.last_seen().stopped.clone()
     }
 }
 

@@ -10,6 +10,7 @@ use super::request::{Accept, Source};
 use super::setup::{Exit, Setup};
 use super::source::{self, Left, Opened};
 use super::{accept, recordings};
+use crate::calls::Secrets;
 use crate::error::Result;
 use crate::gate::{Accepted, Decision, Gate, Reason};
 use crate::judge::calibration::{Calibration, VerdictStore};
@@ -142,7 +143,14 @@ impl Running<'_> {
             is_stored: self.is_stored,
             max_cost: setup.options.max_cost,
         };
-        let shown = |case: &_| self.plan.shown(case);
+        let secrets = Secrets::of_environment(&setup.suite.calls.not_secret);
+        // A row that forbids a secret holds it.
+        let shown = |case: &_| {
+            let mut shown = self.plan.shown(case);
+            secrets.redact(&mut shown.input);
+            secrets.redact(&mut shown.expected);
+            shown
+        };
         let summary = Summary::new(decision, invocation, sources.unwrap_or_default(), &shown);
         if let Some(folder) = self.folder.filter(|_| writes_files) {
             report::write(&summary, &folder.path)?;

@@ -253,6 +253,13 @@ impl Suite {
         self
     }
 
+    /// Declares that `variable` holds no secret, though its name (such as `STOP_TOKEN`) or its use
+    /// as a key suggests one. Its value is then written to recordings and reports like any text.
+    pub fn not_secret(mut self, variable: &str) -> Self {
+        self.settings.calls.not_secret.push(variable.to_owned());
+        self
+    }
+
     /// Prices the tokens of `model`, named exactly as requests name it.
     pub fn price(mut self, model: &str, price: Price) -> Self {
         self.settings.calls.prices.insert(model, price);

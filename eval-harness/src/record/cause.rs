@@ -9,6 +9,14 @@ pub(crate) enum Cause {
     NoRecording,
     /// As `NoRecording`, but a date or an id in the request would make a new one miss too.
     VolatileRequest,
+    /// A reply holds a secret, and this run restores none.
+    SecretInReply,
+    /// A live call got no reply in time, and nothing shows yet that its request is to blame.
+    NoReply,
+    /// A request came to the endpoint of an attempt that had ended, and may have been this one's.
+    StrayRequest,
+    /// The process ran short of file descriptors.
+    OutOfFiles,
 }
 
 impl Cause {

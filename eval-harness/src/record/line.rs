@@ -78,6 +78,9 @@ pub(crate) struct AttemptLine {
     pub(crate) grading: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
     pub(crate) output: Option<Box<RawValue>>,
+    /// How to put back the secrets that were taken out of `output`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) redactions: Vec<super::redaction::Redaction>,
     /// Set if `output` is not one that the system handed to its scorer, and so cannot be rescored.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) unscorable: bool,

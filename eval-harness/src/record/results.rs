@@ -31,6 +31,7 @@ pub(crate) enum Figure {
 #[derive(Debug, Clone)]
 pub(crate) struct Ended {
     pub(crate) outcome: Outcome,
+    pub(crate) cause: Option<super::cause::Cause>,
     pub(crate) score: Option<f64>,
     pub(crate) latency_us: u64,
     pub(crate) span: Span,
@@ -65,6 +66,7 @@ impl Ended {
     pub(crate) fn new(line: AttemptLine, span: Span) -> Self {
         let AttemptLine {
             outcome,
+            cause,
             score,
             latency_us,
             usage,
@@ -106,13 +108,14 @@ impl Ended {
                 judges,
             })
         });
-        Self { outcome, score, latency_us, span, extras }
+        Self { outcome, cause, score, latency_us, span, extras }
     }
 
     #[cfg(test)]
     pub(crate) fn unrecorded(outcome: Outcome) -> Self {
         Self {
             outcome,
+            cause: None,
             score: None,
             latency_us: 0,
             span: Span { start: 0, length: 0 },

@@ -1,5 +1,6 @@
 //! Filling in runs: choosing the attempts to make, and filing each result as it comes.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use super::job::AttemptJob;
 use super::{Event, Executor, Recorder};
 use crate::error::Result;
 use crate::gate::Gate;
-use crate::record::{Ended, Ending, Run};
+use crate::record::{Cause, Ended, Ending, Run};
 
 /// A run that has attempts to make.
 pub(crate) struct Work<'a> {
@@ -40,6 +41,8 @@ pub(crate) fn perform(
         }
     }
     let mut executor = Executor::new(in_flight);
+    // The cases that wait to hear whether a call with no reply was a timeout.
+    let (mut held, mut repeated) = (Vec::<(usize, usize)>::new(), BTreeSet::new());
     loop {
         executor.add(std::mem::take(&mut jobs));
         for (work, finished) in works.iter().zip(&mut finished) {
@@ -47,7 +50,26 @@ pub(crate) fn perform(
         }
         let ended = match executor.next_event()? {
             Event::Ended(ended) => ended,
-            Event::Finished => return Ok(Ending::Finished),
+            Event::Finished if held.is_empty() => return Ok(Ending::Finished),
+            Event::Finished => {
+                let blamed = works.iter().map(|work| work.recorder.context.calls.blame_timeouts());
+                let blamed = blamed.collect::<Result<Vec<BTreeSet<String>>>>()?;
+                for (run, position) in std::mem::take(&mut held) {
+                    let work = &works[run];
+                    let is_blamed = blamed[run].contains(&*work.run.cases[position].name);
+                    for index in work.unanswered(position).filter(|_| is_blamed) {
+                        // Once only, since a request with the time in it would be a new one.
+                        if repeated.insert((run, position, index)) {
+                            jobs.push(work.job(run, position, index, None));
+                            waiting[run][position] += 1;
+                        }
+                    }
+                    if waiting[run][position] == 0 {
+                        finished[run].push(position);
+                    }
+                }
+                continue;
+            }
             Event::Interrupted => return Ok(Ending::Interrupted),
         };
         for (job, ended) in ended {
@@ -60,7 +82,9 @@ pub(crate) fn perform(
             if *waiting > 0 {
                 continue;
             }
-            if may_go_on && let Some(job) = work.confirmation(run, position) {
+            if job.stored.is_none() && work.unanswered(position).next().is_some() {
+                held.push((run, position));
+            } else if may_go_on && let Some(job) = work.confirmation(run, position) {
                 *waiting = 1;
                 jobs.push(job);
             } else {
@@ -87,6 +111,12 @@ impl Work<'_> {
         if jobs.len() == before {
             jobs.extend(self.confirmation(run, position));
         }
+    }
+
+    /// The attempts of a case in which a live call got no reply.
+    fn unanswered(&self, position: usize) -> impl Iterator<Item = u32> {
+        let results = self.run.results[position].iter();
+        results.filter(|(_, ended)| ended.cause == Some(Cause::NoReply)).map(|(index, _)| index)
     }
 
     fn confirmation(&self, run: usize, position: usize) -> Option<AttemptJob> {

@@ -8,11 +8,12 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Attempt, catch_panic, is_interrupted, start_thread};
+use super::{Attempt, catch_panic, catch_score, is_interrupted, start_thread};
+use crate::calls::most_attempts;
 use crate::calls::trace::Traced;
 use crate::error::{Error, Result};
 use crate::lock::locked;
-use crate::score::Score;
+use crate::score::{Outcome, Score};
 
 /// Async jobs mostly wait, so many more of them than there are cores run at once.
 const ASYNC_IN_FLIGHT: usize = 64;
@@ -64,7 +65,7 @@ impl Worker {
         code: &dyn Fn(&Attempt) -> Score,
     ) -> std::result::Result<(Traced, Score), Stop> {
         *locked(&self.0) = Some(attempt.clone());
-        let mut score = catch_panic(|| code(&attempt)).unwrap_or_else(Score::fail);
+        let mut score = catch_score("", Outcome::Fail, || code(&attempt));
         let traced = attempt.end(Some(&mut score)).ok_or(Stop::Abandoned)?;
         *locked(&self.0) = None;
         // Ctrl-C reaches a case's child processes too, and the failure that follows is not the case's.
@@ -117,8 +118,11 @@ impl<J: Job> Executor<J> {
     pub(crate) fn new(in_flight: Option<NonZeroUsize>) -> Self {
         let width =
             in_flight.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let lanes =
-            [width, ASYNC_IN_FLIGHT].map(|width| Lane { jobs: VecDeque::new(), width, threads: 0 });
+        let lanes = [width, ASYNC_IN_FLIGHT].map(|width| Lane {
+            jobs: VecDeque::new(),
+            width: width.min(most_attempts()),
+            threads: 0,
+        });
         let state = Mutex::new(State { lanes, ended: Vec::new(), error: None });
         Self {
             shared: Arc::new(Shared { state, thread_ended: Condvar::new() }),

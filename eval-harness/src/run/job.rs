@@ -108,6 +108,7 @@ impl AttemptJob {
             input: case.input,
             grading: case.grading,
             output: traced.output.or_else(said),
+            redactions: traced.redactions,
             unscorable,
             reason: text::shorten(&score.reason, REASON_LIMIT).into_owned(),
             cause: traced.cause,
@@ -133,7 +134,11 @@ fn rescore(plan: &Plan, case: &Case, stored: &AttemptLine, attempt: &Attempt) ->
         return Score::unknown("there is no output to score");
     };
     attempt.trace().begin_scoring(output.clone());
-    set.score(case.row, output.get(), attempt).unwrap_or_else(|error| {
+    let output = match attempt.0.restore(output.get(), &stored.redactions) {
+        Ok(output) => output,
+        Err(unknown) => return Score::unknown(unknown),
+    };
+    set.score(case.row, &output, attempt).unwrap_or_else(|error| {
         Score::unknown(format_args!("the stored output is not of the system's type: {error}"))
     })
 }
@@ -150,6 +155,7 @@ fn rescored(then: &AttemptLine, now: AttemptLine) -> AttemptLine {
     AttemptLine {
         judges: system_judges.chain(now.judges).collect(),
         latency_us: then.latency_us,
+        redactions: then.redactions.iter().cloned().chain(now.redactions).collect(),
         usage: then.usage,
         log: then.log.clone() + &now.log,
         calls: system_calls.chain(now.calls).collect(),

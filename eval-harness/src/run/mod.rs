@@ -19,6 +19,6 @@ pub(crate) use dispatch::{Work, perform};
 pub(crate) use executor::{Event, Executor, Job, Stop, Worker};
 pub(crate) use interrupt::{Watch, is_interrupted};
 pub(crate) use job::Recorder;
-pub(crate) use panic::{catch_panic, keep_panics_tidy};
+pub(crate) use panic::{catch_panic, catch_score, keep_panics_tidy};
 pub(crate) use plan::{Defaults, Plan, data_files};
 pub(crate) use thread::start_thread;

@@ -4,6 +4,12 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::score::{Outcome, Score, panic_held_unknown};
+
+/// How many of the threads and tasks that users' code spawned have panicked over an `Unknown`.
+static UNKNOWN_ELSEWHERE: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -16,6 +22,7 @@ pub(crate) fn keep_panics_tidy(echo: bool) {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !CATCHING.get() {
+            UNKNOWN_ELSEWHERE.fetch_add(panic_held_unknown().into(), Ordering::SeqCst);
             return usual(info);
         }
         PLACE.set(info.location().map(|at| format!("{}:{}", at.file(), at.line())));
@@ -24,6 +31,18 @@ pub(crate) fn keep_panics_tidy(echo: bool) {
             let _ = writeln!(io::stderr(), "a case panicked:\n{backtrace}");
         }
     }));
+}
+
+/// The score that `code` gives. A panic is `on_panic`, with a reason that starts with `who`, unless
+/// it was over an `Unknown`.
+pub(crate) fn catch_score(who: &str, on_panic: Outcome, code: impl FnOnce() -> Score) -> Score {
+    panic_held_unknown();
+    let before = UNKNOWN_ELSEWHERE.load(Ordering::SeqCst);
+    catch_panic(code).unwrap_or_else(|panic| {
+        // Joining a thread that has panicked does not tell why it did.
+        let is_unknown = panic_held_unknown() || UNKNOWN_ELSEWHERE.load(Ordering::SeqCst) != before;
+        Score::ended(if is_unknown { Outcome::Unknown } else { on_panic }, format!("{who}{panic}"))
+    })
 }
 
 /// The value of `code`, or where and why it panicked.

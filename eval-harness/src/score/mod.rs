@@ -18,7 +18,7 @@ pub use graded::DEFAULT_THRESHOLD;
 pub use outcome::Outcome;
 pub(crate) use part::Part;
 pub use unknown::Unknown;
-pub(crate) use unknown::describe_error;
+pub(crate) use unknown::{describe_error, panic_held_unknown};
 
 /// How many bytes of an output or an expected value a score keeps for reports.
 pub(crate) const KEPT_BYTES: usize = 4096;
@@ -73,6 +73,17 @@ impl Score {
         let value = (!outcome.is_unresolved()).then_some(if outcome.is_pass() { 1.0 } else { 0.0 });
         let (parts, output, expected, labels, inside_word, basis) = Default::default();
         Self { outcome, value, reason, parts, output, expected, labels, inside_word, basis }
+    }
+
+    /// Every text that may quote the output.
+    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = vec![&mut self.reason];
+        texts.extend(self.output.iter_mut().chain(&mut self.expected));
+        texts.extend(self.parts.iter_mut().flat_map(|part| [&mut part.name, &mut part.reason]));
+        for LabelPair { part, expected, predicted } in &mut self.labels {
+            texts.extend([part, expected].into_iter().chain(predicted));
+        }
+        texts
     }
 
     /// Accepts the output.

@@ -7,7 +7,8 @@ use super::Outcome;
 use super::Score;
 
 /// An error that makes the attempt `unknown` and not `fail`, so that it can never be accepted as a
-/// known failure. It keeps that meaning inside `Box<dyn Error>`, `anyhow::Error` or an error enum.
+/// known failure. It keeps that meaning inside `Box<dyn Error>`, `anyhow::Error` or an error enum,
+/// and when it is unwrapped.
 ///
 /// ```
 /// use eval_harness::Unknown;
@@ -23,6 +24,12 @@ pub struct Unknown(pub String);
 thread_local! {
     // Errors only promise `Debug`, so being printed is the one sign that survives every wrapper.
     static PRINTED: Cell<bool> = const { Cell::new(false) };
+    static PRINTED_IN_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread has quoted an [`Unknown`], as `unwrap` does, since this was last asked.
+pub(crate) fn panic_held_unknown() -> bool {
+    PRINTED_IN_PANIC.replace(false)
 }
 
 impl Unknown {
@@ -35,6 +42,9 @@ impl Unknown {
 impl Display for Unknown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         PRINTED.set(true);
+        if std::thread::panicking() {
+            PRINTED_IN_PANIC.set(true);
+        }
         f.write_str(&self.0)
     }
 }

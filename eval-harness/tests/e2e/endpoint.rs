@@ -17,7 +17,6 @@ mod judge_stored;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use provider::{Provider, respond};
 
@@ -50,7 +49,7 @@ fn main() -> std::process::ExitCode {
 }
 "#;
 
-fn built(name: &str, evals: &str) -> Project {
+pub fn built(name: &str, evals: &str) -> Project {
     let project = Project::with_features(name, &["endpoint"], evals);
     let ureq = "[dev-dependencies]\nureq = { version = \"3\", default-features = false }";
     project.edit("Cargo.toml", "[dev-dependencies]", ureq).build();
@@ -98,17 +97,6 @@ fn a_key_that_the_provider_and_the_application_quote_is_in_no_file_and_no_output
         }
         assert!(text.contains("<redacted>") && !text.contains(KEY), "{text}");
     }
-}
-
-#[test]
-fn a_provider_that_hangs_is_a_timeout_live_and_in_replay() {
-    let project = project("endpoint-hang");
-    let provider = Provider::new(|_, _| std::thread::sleep(Duration::from_secs(120)));
-    for flags in [&["--live", "--accept", "--test-threads=5"][..], &[]] {
-        let ran = Ran::of(evals(&project, &provider, flags).env("LIMIT", "2"));
-        assert_eq!(ran.exits(0).report()["attempts"]["timeout"], 5);
-    }
-    assert_eq!(provider.requests().len(), 5);
 }
 
 #[test]

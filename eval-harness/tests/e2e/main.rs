@@ -5,6 +5,7 @@ mod kit;
 mod accepting;
 mod audit;
 mod boundaries;
+mod calls;
 mod comparing;
 mod counting;
 mod dependencies;

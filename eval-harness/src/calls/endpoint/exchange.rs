@@ -66,7 +66,7 @@ pub(super) async fn answer(
     let canonical = request.canonical(&mut caller.state().secrets);
     let reading = Reading::of(&request, &canonical);
     let session = Session::of(&request, &canonical["body"]);
-    let (found, recorded_error) = look_up(caller, canonical, &reading)?;
+    let (found, recorded_error) = look_up(caller, upstream, canonical, &reading)?;
     let mut response = match found {
         Found::Replayed(response) => {
             session.iter().for_each(|session| session.note_replayed(&request));
@@ -86,11 +86,13 @@ pub(super) async fn answer(
 /// may have been one and costs nothing to ask about again, and gets its gist.
 fn look_up(
     caller: &Caller,
+    upstream: &Url,
     canonical: Value,
     reading: &Reading,
 ) -> Result<(Found<Response>, Option<Fingerprint>), Unknown> {
     let recorded_error = Cell::new(None);
-    let found = caller.look_up(canonical, CallOrigin::Model, &|reply| {
+    let provider = format!("{upstream} {:?}", reading.route.model);
+    let found = caller.look_up(canonical, CallOrigin::Model, &provider, &|reply| {
         let (head, body) = response::replayed(reply)?;
         match reading.fault_in(&head, &body) {
             None => Ok(head.with_bytes(body)),
@@ -150,9 +152,8 @@ impl Exchange {
 
     /// Ends the call as a fault. `Err` if the client should not try again.
     pub(super) fn give_up(&self, fault: &Fault, what: &str) -> Result<(), Unknown> {
-        let mut reason = format!("{} {what}", self.subject);
-        let caller = self.call.caller();
-        caller.state().secrets.redact_error(&mut reason);
+        let (caller, reason) =
+            (self.call.caller(), self.redacted(&format!("{} {what}", self.subject)));
         if let Fault::Fatal(why) = fault {
             let reason = format!("{why}: {reason}");
             caller.calls().throttle.stop(&reason);
@@ -194,29 +195,15 @@ impl Exchange {
         body: Vec<u8>,
     ) -> Result<Tried, Unknown> {
         let caller = self.call.caller();
-        let mut secrets = caller.state().secrets.clone();
-        let mut json = serde_json::from_slice::<Value>(&body).ok();
         let (said, fault) = self.reading.read(head, headers, &body);
         let is_success = head.status.is_success() && fault.is_none();
-        let body = match String::from_utf8(body) {
-            Ok(mut text) => {
-                if is_success {
-                    secrets.redact(&mut text)
-                } else {
-                    secrets.redact_error(&mut text)
-                }
-                text.into_bytes()
-            }
-            Err(bytes) => bytes.into_bytes(),
-        };
         if !is_success {
             if fault == Some(Fault::Unheard) {
                 return Ok(Tried::Unheard(head.clone(), body));
             }
             if let Some(fault) = fault {
-                let mut text = said.error.unwrap_or_else(|| String::from_utf8_lossy(&body).into());
-                secrets.redact_error(&mut text);
-                let what = failure(head, &text);
+                let text = said.error.unwrap_or_else(|| String::from_utf8_lossy(&body).into());
+                let what = failure(head, &self.redacted(&text));
                 let response = if head.status.is_client_error() || head.status.is_server_error() {
                     head.with_bytes(body)
                 } else {
@@ -227,15 +214,12 @@ impl Exchange {
             self.call.record(head.recorded(&body).into())?;
             return Ok(Tried::Answered(head.with_bytes(body)));
         }
-        // A token that the reply grants goes to the client, but not into the file.
-        let may_grant = !self.reading.route.asks_a_model();
-        json.iter_mut().filter(|_| may_grant).for_each(|json| secrets.take_fields(json));
-        let reply = match str::from_utf8(&body).map(str::to_owned) {
-            Ok(mut text) => {
-                secrets.redact(&mut text);
-                head.recorded(text.as_bytes())
+        let reply = match str::from_utf8(&body) {
+            Ok(text) if !self.reading.route.asks_a_model() => {
+                let environment = &caller.calls().secrets;
+                head.recorded(caller.state().secrets.without_grants(text, environment).as_bytes())
             }
-            Err(_) => head.recorded(&body),
+            _ => head.recorded(&body),
         };
         self.land(said, reply)?;
         Ok(Tried::Answered(head.with_bytes(body)))
@@ -247,7 +231,7 @@ impl Exchange {
             Some(recorded) if recorded == gist(&error) => None,
             _ => doubt::settle(&self.call, self.model(), &error).await?,
         };
-        let what = failure(head, &error);
+        let what = failure(head, &self.redacted(&error));
         match fault {
             None => block_in_place(|| self.call.record(head.recorded(&body).into()))?,
             Some(Fault::Unheard) => {
@@ -256,6 +240,12 @@ impl Exchange {
             Some(fault) => self.give_up(&fault, &what)?,
         }
         Ok(head.with_bytes(body))
+    }
+
+    pub(super) fn redacted(&self, error: &str) -> String {
+        let mut error = error.to_owned();
+        self.call.caller().state().secrets.redact_error(&mut error);
+        error
     }
 
     fn model(&self) -> &str {

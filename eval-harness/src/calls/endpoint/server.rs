@@ -19,6 +19,7 @@ use url::Url;
 use super::response::{self, Response};
 use super::{exchange, mcp};
 use crate::calls::caller::Caller;
+use crate::calls::open_files;
 use crate::calls::shared::Context;
 use crate::lock::locked;
 
@@ -76,9 +77,17 @@ async fn accept(listener: TcpListener) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Most likely out of file descriptors, until some connection closes.
+            if open_files::are_short() {
+                open_files::note_shortage();
+            }
             tokio::time::sleep(Duration::from_millis(20)).await;
             continue;
         };
+        // The last descriptors are left to the calls that are paid for and must be written down.
+        if open_files::is_among_the_last(&stream) {
+            open_files::note_shortage();
+            continue;
+        }
         // Otherwise the second small write of a reply waits 40 ms for an acknowledgement.
         let _ = stream.set_nodelay(true);
         let service = service_fn(|request| async { Ok::<_, Infallible>(route(request).await) });

@@ -13,7 +13,6 @@ use super::exchange::{Exchange, quote};
 use super::fault::{self, Fault};
 use super::response::{Head, Relay, Response};
 use super::upstream;
-use crate::calls::secrets::Secrets;
 use crate::provider::{Progress, Reader, Reply, Route};
 
 /// How long to wait for a `[DONE]` after the last event. Some servers keep the connection open.
@@ -21,7 +20,6 @@ const LINGER: Duration = Duration::from_millis(250);
 
 struct Stream {
     client: UnboundedSender<io::Result<Bytes>>,
-    secrets: Secrets,
     is_sse: bool,
     reader: Reader,
     /// The lines so far, of which the client has the first `passed_on` bytes.
@@ -45,7 +43,6 @@ pub(super) fn relay(
     let response = head.with(Either::Right(Relay(receiver)));
     let mut stream = Stream {
         client,
-        secrets: exchange.call.caller().state().secrets.clone(),
         is_sse: head.is("event-stream"),
         reader: Reader::new(exchange.reading.route.format),
         body: Vec::new(),
@@ -59,7 +56,10 @@ pub(super) fn relay(
         let ends_cleanly = block_in_place(|| match read {
             Ok(Ok(said)) => exchange.land(said, head.recorded(&stream.body)).is_ok(),
             Ok(Err(Broken::ErrorEvent(fault, event))) => {
-                let _ = exchange.give_up(&fault, &format!("streamed an error: {}", quote(&event)));
+                let _ = exchange.give_up(
+                    &fault,
+                    &format!("streamed an error: {}", quote(&exchange.redacted(&event))),
+                );
                 true
             }
             Ok(Err(Broken::Cut(why))) => {
@@ -82,7 +82,7 @@ pub(super) fn relay(
 
 impl Stream {
     async fn read(&mut self, mut reply: upstream::Reply) -> Result<(), Broken> {
-        // Whole lines only, so that a key cannot slip through in two halves.
+        // Whole lines only, so that no character is cut in two.
         let mut line = Vec::new();
         while let Some(chunk) = self.next_chunk(&mut reply).await? {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
@@ -118,14 +118,8 @@ impl Stream {
 
     fn add(&mut self, line: Vec<u8>) -> Result<(), Broken> {
         self.reader.push(&line);
-        let mut line =
-            String::from_utf8(line).map_err(|_| Broken::Cut("it is not UTF-8".into()))?;
-        if self.reader.so_far().error.is_some() {
-            self.secrets.redact_error(&mut line);
-        } else {
-            self.secrets.redact(&mut line);
-        }
-        self.body.extend_from_slice(line.as_bytes());
+        str::from_utf8(&line).map_err(|_| Broken::Cut("it is not UTF-8".into()))?;
+        self.body.extend(line);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod clock;
 mod open;
+pub(super) mod timeline;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -12,12 +13,13 @@ use serde_json::value::RawValue;
 
 use clock::Clock;
 use open::{CutOff, OpenCalls};
+use timeline::Timeline;
 
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
-use crate::record::Cause;
 pub(crate) use crate::record::{Call, CallOrigin, JudgeUse, Stage, Usage};
+use crate::record::{Cause, Redaction};
 use crate::score::Score;
 
 /// A longer log keeps its end, where the trouble usually is.
@@ -39,6 +41,8 @@ pub(crate) struct Traced {
     pub(crate) stage: Stage,
     pub(crate) latency: Duration,
     pub(crate) output: Option<Box<RawValue>>,
+    /// How to put back the secrets that were taken out of `output`.
+    pub(crate) redactions: Vec<Redaction>,
     /// Whether the output was sound enough to reach the scorer.
     pub(crate) scorable: bool,
     pub(crate) log: String,
@@ -89,7 +93,7 @@ impl Drop for AsScorer<'_> {
         };
         judging.under_way -= 1;
         // A judge that used up the time stays the one to answer for it.
-        if judging.under_way == 0 && clock.elapsed() <= self.0.timeout {
+        if judging.under_way == 0 && !clock.is_past(self.0.timeout) {
             judging.total += clock.elapsed().saturating_sub(judging.since);
             traced.stage = Stage::System;
         }
@@ -162,7 +166,7 @@ impl Trace {
     pub(crate) fn as_scorer(&self) -> AsScorer<'_> {
         if let State { judging: Some(judging), clock, traced, .. } = &mut *self.state() {
             // A system that has run out of time is not excused by the judge that follows it.
-            if judging.under_way == 0 && clock.elapsed() <= self.timeout {
+            if judging.under_way == 0 && !clock.is_past(self.timeout) {
                 (judging.since, traced.stage) = (clock.elapsed(), Stage::Scorer);
             }
             judging.under_way += 1;
@@ -241,28 +245,26 @@ impl Trace {
         state.judging.is_some() || state.traced.stage == Stage::Scorer
     }
 
-    pub(crate) fn elapsed(&self) -> Duration {
-        self.state().clock.elapsed()
-    }
-
     pub(crate) fn pause(&self) -> Pause<'_> {
         self.state().clock.pause();
         Pause(self)
     }
 
-    pub(crate) fn advance_to(&self, reading: Duration) {
-        self.state().clock.advance_to(reading);
+    pub(super) fn on_timeline<T>(&self, change: impl FnOnce(&mut Timeline) -> T) -> T {
+        change(&mut self.state().clock.calls)
+    }
+
+    /// Notes that a call went unanswered for all the time that was left.
+    pub(super) fn run_out(&self) {
+        self.state().clock.ran_out = true;
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
-        self.overdue(&mut self.state())
+        self.overdue(&self.state())
     }
 
-    fn overdue(&self, state: &mut State) -> bool {
-        if let Some(excess) = state.open.past_deadline() {
-            state.clock.advance_to(self.timeout.saturating_add(excess));
-        }
-        state.clock.elapsed() > self.timeout
+    fn overdue(&self, state: &State) -> bool {
+        state.open.any_past_deadline() || state.clock.is_past(self.timeout)
     }
 
     /// Waits for the open calls, such as a stream whose reader left early, so that each is recorded
@@ -270,7 +272,7 @@ impl Trace {
     fn settle(&self) -> MutexGuard<'_, State> {
         let mut state = self.state();
         while !state.open.is_empty() && !state.ended {
-            if self.overdue(&mut state) {
+            if self.overdue(&state) {
                 let cut_offs = state.open.claim_all();
                 if !cut_offs.is_empty() {
                     drop(state);
@@ -301,7 +303,8 @@ impl Trace {
     }
 
     fn close_stage(&self, state: &mut State) {
-        let (elapsed, limit) = (state.clock.elapsed(), self.timeout);
+        let (limit, is_late) = (self.timeout, state.clock.is_past(self.timeout));
+        let elapsed = state.clock.elapsed().max(if is_late { limit } else { Duration::ZERO });
         let judging = state.judging.as_ref().map_or(Duration::ZERO, |judging| judging.total);
         let traced = &mut state.traced;
         if traced.stage == Stage::System {
@@ -310,7 +313,7 @@ impl Trace {
         if let Some((_, reason)) = state.faults.first() {
             traced.overruled.get_or_insert_with(|| Score::unknown(reason));
         }
-        if elapsed > limit {
+        if is_late {
             traced.overruled.get_or_insert_with(|| match traced.stage {
                 Stage::System => Score::ended(Outcome::Timeout, format!("no result in {limit:?}")),
                 Stage::Scorer => Score::unknown(format!("the scorer gave no verdict in {limit:?}")),

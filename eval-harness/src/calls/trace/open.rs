@@ -1,7 +1,7 @@
 //! The live calls that an attempt is waiting for.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::fingerprint::Fingerprint;
 
@@ -36,10 +36,8 @@ impl OpenCalls {
         }
     }
 
-    /// By how much a call has outlived its deadline, if any has.
-    pub(super) fn past_deadline(&self) -> Option<Duration> {
-        let first = self.0.values().filter_map(|open| open.deadline).min()?;
-        Some(first.elapsed()).filter(|excess| !excess.is_zero())
+    pub(super) fn any_past_deadline(&self) -> bool {
+        self.0.values().filter_map(|open| open.deadline).any(|deadline| deadline <= Instant::now())
     }
 
     pub(super) fn claim(&mut self, key: Fingerprint) -> Option<CutOff> {

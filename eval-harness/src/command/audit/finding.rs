@@ -1,11 +1,12 @@
 //! What a scorer's verdicts on the probes say of it.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 
 use super::probe::{Probe, Role};
+use crate::calls::Secrets;
 use crate::record::Cases;
 use crate::score::Score;
 use crate::text;
@@ -235,10 +236,13 @@ fn is_rejected_structure(tried: &Tried) -> bool {
 }
 
 fn shown(cases: &Cases, probe: &Probe, reason: &str) -> Shown {
-    let text = serde_json::from_str::<String>(&probe.json);
+    let mut output = serde_json::from_str(&probe.json).unwrap_or_else(|_| probe.json.to_string());
+    // A probe is made of a row's texts, and a row that forbids a secret holds it.
+    static SECRETS: LazyLock<Secrets> = LazyLock::new(Secrets::default);
+    SECRETS.redact(&mut output);
     Shown {
         role: probe.role,
-        output: text::shorten_middle(text.as_deref().unwrap_or(&probe.json), EXCERPT).into_owned(),
+        output: text::shorten_middle(&output, EXCERPT).into_owned(),
         of: probe.of.map(|case| cases[case].name.to_string()),
         reason: text::shorten_middle(reason, EXCERPT).into_owned(),
     }

@@ -9,7 +9,6 @@ mod no_endpoint;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use super::catch_panic;
 #[cfg(feature = "async")]
 pub(crate) use super::runtime;
 pub(crate) use crate::calls::Context;

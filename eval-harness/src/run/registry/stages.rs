@@ -11,11 +11,11 @@ use serde_json::value::RawValue;
 
 use super::shapes::Ran;
 use super::{LoadedSet, Set};
-use crate::attempt::{Attempt, catch_panic};
 use crate::data::{self, AnswerKey, Request, Row, RowInfo, Shown, Table};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
+use crate::run::{Attempt, catch_panic, catch_score};
 use crate::score::{IntoScore, Score};
 
 #[diagnostic::on_unimplemented(
@@ -161,13 +161,12 @@ pub struct Stages<R, T, S, const A: bool, const B: bool> {
 
 impl<R, T: 'static, S, const A: bool, const B: bool> Stages<R, T, S, A, B> {
     fn score(&self, output: &T, row: &R, attempt: &Attempt) -> Score {
-        let scored = catch_panic(|| match self.scorer {
+        catch_score("the scorer ", self.on_panic, || match self.scorer {
             Scorer::Given { run, into_score } => {
                 into_score(run(output, row, &attempt.for_scorer()).0, Outcome::Unknown)
             }
             Scorer::ByRow(score) => self.system.with_text(output, |text| score(row, text)),
-        });
-        scored.unwrap_or_else(|panic| Score::ended(self.on_panic, format!("the scorer {panic}")))
+        })
     }
 }
 

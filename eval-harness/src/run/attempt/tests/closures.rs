@@ -64,7 +64,7 @@ fn an_error_or_a_value_that_cannot_be_read_back_is_never_recorded() {
 }
 
 #[test]
-fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_permit() {
+fn a_closure_that_hangs_is_unknown_and_frees_its_permit() {
     let mut project = Project::new();
     (project.timeout, project.settings.caps.concurrent) = (Duration::from_millis(400), 1);
     let run = project.live();
@@ -81,10 +81,11 @@ fn a_closure_that_hangs_is_recorded_as_a_timeout_and_frees_its_permit() {
         std::thread::sleep(Duration::from_millis(5));
     }
 
-    assert_eq!(perform(&attempt, |_| ()).1.overruled.unwrap().outcome, Outcome::Timeout);
-    let (value, traced) = project.replay().attempt(|attempt| ask(attempt, "key", 1));
-    assert_eq!((value, traced.overruled.unwrap().outcome), (None, Outcome::Timeout));
-    assert_eq!(resolved(run.case("next", |attempt| ask(attempt, "key", 1))), Some(1));
+    assert_has(&unknown(perform(&attempt, |_| ())), "no reply within");
+    assert_eq!(resolved(run.case("next", |attempt| ask(attempt, "other", 1))), Some(1));
+    // Another closure's answer says nothing of this one.
+    assert!(run.context.calls.blame_timeouts().unwrap().is_empty());
+    assert_has(&unknown(project.replay().attempt(|at| ask(at, "key", 1))), "no recording");
 }
 
 #[test]

@@ -95,15 +95,23 @@ fn an_error_under_status_200_or_a_redirect_elsewhere_is_a_fault() {
 }
 
 #[test]
-fn a_call_that_timed_out_replays_as_a_timeout_until_the_limit_is_raised() {
+fn a_call_that_timed_out_beside_an_answered_one_replays_as_a_timeout_until_the_limit_is_raised() {
     let mut project = Project::new();
     project.timeout = Duration::from_millis(700);
-    let provider = Provider::new(|_, _| std::thread::sleep(Duration::from_secs(60)));
-    for run in [project.live(), project.replay(), project.live()] {
+    let provider = Provider::new(|number, stream| match number {
+        1 => complete(stream, "yes"),
+        _ => std::thread::sleep(Duration::from_secs(60)),
+    });
+    let first = project.live();
+    assert_has(&unknown(first.attempt(|at| provider.chat(at, "hi"))), "no reply within");
+    assert!(first.context.calls.blame_timeouts().unwrap().is_empty());
+    resolved(first.case("other", |attempt| provider.chat(attempt, "bye")));
+    assert_eq!(first.context.calls.blame_timeouts().unwrap(), ["case".to_owned()].into());
+    for (run, requests) in [(first, 2), (project.replay(), 2), (project.live(), 3)] {
         let (_, traced) = run.attempt(|attempt| provider.chat(attempt, "hi"));
         assert_eq!((traced.overruled.unwrap().outcome, traced.calls.len()), (Outcome::Timeout, 1));
+        assert_eq!(provider.requests().len(), requests);
     }
-    assert_eq!(provider.requests().len(), 1);
     project.timeout = Duration::from_secs(5);
     assert_has(&unknown(project.replay().attempt(|at| provider.chat(at, "hi"))), "limit is now 5s");
 }

@@ -124,7 +124,9 @@ fn a_key_in_a_header_the_query_the_body_or_an_error_is_in_no_file_and_no_output(
             reply
         });
         assert_eq!(traced.log, format!("failed for {}/chat?key=<redacted>\n", provider.url));
-        output += &format!("{reply:?} {traced:?}");
+        output += &format!("{traced:?}");
+        // The application gets the provider's error as it came, unless the run stops on it.
+        assert_eq!(reply.1.contains("sk-header-12345"), case != "fatal");
     }
     output += &project.recorded_text();
     assert_eq!(project.files().len(), 1);
