@@ -112,9 +112,8 @@ impl Row {
 
     /// Whether it checks a reply or its tool calls, leaving its turns and its criterion aside.
     pub(super) fn checks_reply(&self) -> bool {
-        !(self.expected.is_empty() && self.must_include().is_empty())
-            || !self.must_not_include().is_empty()
-            || self.checks_tools()
+        let texts = [&self.expected[..], self.must_include(), self.must_not_include()];
+        texts.iter().any(|texts| !texts.is_empty()) || self.checks_tools()
     }
 
     /// Whether it expects or forbids any tool, leaving its turns aside.
