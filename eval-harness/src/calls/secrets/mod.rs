@@ -6,5 +6,6 @@ mod spelling;
 
 pub(crate) use known::Secrets;
 #[cfg(feature = "endpoint")]
-pub(crate) use known::{is_secret_field, name_ends_in};
+pub(crate) use known::is_secret_field;
+pub(crate) use known::name_ends_in;
 pub(crate) use seal::holder;

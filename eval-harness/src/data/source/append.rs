@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::file::{self, Format};
 use super::reader::{Layout, Wanted};
 use crate::data::spelling;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// One value of a new row.
 pub(crate) struct NewField {
@@ -46,7 +46,10 @@ pub(crate) fn with_row(root: &Path, path: &str, row: &[NewField]) -> Result<Vec<
         Some(format @ (Format::Csv | Format::Tsv)) => {
             let usual = if format == Format::Csv { b',' } else { b'\t' };
             let record = table_row(&text, usual, wanted, row);
-            as_last_line(&text, &record.map_err(|cause| Error::new(format!("{path}: {cause}")))?)
+            as_last_line(
+                &text,
+                &record.map_err(|cause| crate::error::Error::new(format!("{path}: {cause}")))?,
+            )
         }
         Some(Format::Yaml) => yaml_row(&text, last_line, &pairs),
         _ => json_row(&text, &format!("{{{}}}", pairs.join(", "))),
