@@ -33,7 +33,7 @@ pub(super) fn check_is_one(column: &str, node: &Node<'_>) -> Result<(), Mistake>
         "{} may be one phrase or {}: write {} for one, or {} for each of them",
         quoted(text),
         if pieces.len() == 2 { "two" } else { "a list" },
-        as_list([text].into()),
+        as_list(vec![text].into()),
         as_list(pieces.into())
     )))
 }

@@ -84,10 +84,11 @@ fn table_row(
             None => return Err(format!("it has no column `{}`: add one", names[0])),
         }
     }
-    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    writer.write_record(&cells).map_err(|cause| cause.to_string())?;
-    let record = writer.into_inner().map_err(|cause| cause.to_string())?;
-    Ok(String::from_utf8_lossy(&record).trim_end_matches('\n').to_owned())
+    let delimiter = char::from(delimiter);
+    for cell in cells.iter_mut().filter(|cell| cell.contains([delimiter, '"', '\r', '\n'])) {
+        *cell = format!("\"{}\"", cell.replace('"', "\"\""));
+    }
+    Ok(cells.join(&delimiter.to_string()))
 }
 
 /// Goes after the last item of the list of rows, or on a line of its own if there is no list.

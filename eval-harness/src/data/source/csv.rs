@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use csv::{Position, Reader, ReaderBuilder, StringRecord};
+use csv_core::{Reader, ReaderBuilder};
 
+use super::cells::Cells;
 use super::reader::{Fault, Lines, Sink, Wanted};
 use crate::data::limits;
 use crate::data::node::{Fields, Node, check_distinct, quoted};
@@ -21,50 +22,44 @@ struct Dialect {
 /// The records of a text that are not blank, each with its line and the text it was read from.
 struct Records<'a> {
     text: &'a str,
-    reader: Reader<&'a [u8]>,
+    reader: Reader,
+    /// How much of the text has been read.
+    offset: usize,
     lines: Lines<'a>,
-    cells: StringRecord,
+    cells: Cells,
 }
 
 impl<'a> Records<'a> {
     fn new(text: &'a str, dialect: Dialect) -> Self {
-        let reader = ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(dialect.delimiter)
-            .quoting(dialect.quoting)
-            .from_reader(text.as_bytes());
-        Self { text, reader, lines: Lines::new(text), cells: StringRecord::new() }
+        let reader =
+            ReaderBuilder::new().delimiter(dialect.delimiter).quoting(dialect.quoting).build();
+        Self { text, reader, offset: 0, lines: Lines::new(text), cells: Cells::default() }
     }
 
-    fn advance(&mut self) -> Result<Option<(u32, &'a str)>, Fault> {
+    fn advance(&mut self) -> Option<(u32, &'a str)> {
         loop {
-            let more = self.reader.read_record(&mut self.cells);
-            if !more.map_err(|error| (self.lines.line, error.to_string()))? {
-                return Ok(None);
-            }
+            let start = self.offset;
+            self.offset += self.cells.read(&mut self.reader, &self.text.as_bytes()[start..])?;
             if filled(&self.cells) > 0 {
-                let start = self.cells.position().map_or(0, Position::byte) as usize;
-                let end = self.reader.position().byte() as usize;
-                let raw = self.text[start..end].trim_start_matches(['\r', '\n']);
-                return Ok(Some((self.lines.at(end - raw.len()), raw)));
+                let raw = self.text[start..self.offset].trim_start_matches(['\r', '\n']);
+                return Some((self.lines.at(self.offset - raw.len()), raw));
             }
         }
     }
 }
 
-fn filled(cells: &StringRecord) -> usize {
+fn filled(cells: &Cells) -> usize {
     cells.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
 pub(super) fn read(text: &str, usual: u8, wanted: Wanted<'_>, sink: Sink<'_>) -> Result<(), Fault> {
     let text = text.trim_start_matches('\u{feff}');
-    let Some((delimiter, above)) = find_header(text, usual, wanted)? else { return Ok(()) };
-    let dialect = Dialect { delimiter, quoting: delimiter != b'\t' || quotes_cells(text)? };
+    let Some((delimiter, above)) = find_header(text, usual, wanted) else { return Ok(()) };
+    let dialect = Dialect { delimiter, quoting: delimiter != b'\t' || quotes_cells(text) };
     let mut records = Records::new(text, dialect);
     let mut titles = Vec::new();
     let (line, raw) = loop {
-        let Some((line, raw)) = records.advance()? else { return Ok(()) };
+        let Some((line, raw)) = records.advance() else { return Ok(()) };
         if titles.len() == above {
             break (line, raw);
         }
@@ -78,7 +73,7 @@ pub(super) fn read(text: &str, usual: u8, wanted: Wanted<'_>, sink: Sink<'_>) ->
         return Err((*title, format!("{cause}: move it below, or delete it if it is a title")));
     }
     let spaced = header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' '));
-    while let Some((line, raw)) = records.advance()? {
+    while let Some((line, raw)) = records.advance() {
         if wanted.skips(raw) {
             continue;
         }
@@ -94,59 +89,59 @@ pub(super) fn read(text: &str, usual: u8, wanted: Wanted<'_>, sink: Sink<'_>) ->
 }
 
 /// The delimiter, and the cells of the header.
-pub(super) fn header(text: &str, usual: u8, wanted: Wanted<'_>) -> Option<(u8, StringRecord)> {
-    let (delimiter, above) = find_header(text, usual, wanted).ok()??;
+pub(super) fn header(text: &str, usual: u8, wanted: Wanted<'_>) -> Option<(u8, Cells)> {
+    let (delimiter, above) = find_header(text, usual, wanted)?;
     let mut records = Records::new(text, Dialect { delimiter, quoting: true });
     for _ in 0..=above {
-        records.advance().ok()?;
+        records.advance()?;
     }
     Some((delimiter, records.cells))
 }
 
 /// The delimiter, and how many records lie above the header: the first that names the most of the
 /// wanted columns. If none names any, nothing can be told to be a title.
-fn find_header(text: &str, usual: u8, wanted: Wanted<'_>) -> Result<Option<(u8, usize)>, Fault> {
+fn find_header(text: &str, usual: u8, wanted: Wanted<'_>) -> Option<(u8, usize)> {
     let mut best = None;
     for delimiter in [usual].into_iter().chain(b",;\t|".iter().copied().filter(|it| *it != usual)) {
         let mut records = Records::new(text, Dialect { delimiter, quoting: true });
         // Excel's line that names the delimiter.
         let first = usize::from(text.starts_with("sep="));
         for above in 0..TOP {
-            if records.advance()?.is_none() {
+            if records.advance().is_none() {
                 break;
             }
-            let named = wanted.count(&records.cells);
+            let named = wanted.count(records.cells.iter());
             let rank = (named, named > 0 || above == first, records.cells.len() > 1);
             if best.is_none_or(|(top, _, _)| rank > top) {
                 best = Some((rank, delimiter, above));
             }
         }
     }
-    Ok(best.map(|(_, delimiter, above)| (delimiter, above)))
+    best.map(|(_, delimiter, above)| (delimiter, above))
 }
 
 /// Spreadsheets quote TSV cells as they do CSV cells, and scripts leave quotes as text. Quotes are
 /// text in a file that is not valid otherwise, unless it also escapes some.
-fn quotes_cells(text: &str) -> Result<bool, Fault> {
+fn quotes_cells(text: &str) -> bool {
     let dialect = Dialect { delimiter: b'\t', quoting: true };
     let mut records = Records::new(text, dialect);
     let (mut stray, mut escapes) = (false, false);
-    while let Some((_, raw)) = records.advance()? {
+    while let Some((_, raw)) = records.advance() {
         let sound = check_quotes(raw, &records.cells, dialect).is_ok();
         stray |= !sound;
         escapes |=
-            sound && raw.matches("\"\"").count() > records.cells.as_slice().matches("\"\"").count();
+            sound && raw.matches("\"\"").count() > records.cells.joined().matches("\"\"").count();
     }
-    Ok(!stray || escapes)
+    !stray || escapes
 }
 
-/// The csv crate reads any text somehow, so compare what it read with what was written.
-fn check_quotes(raw: &str, cells: &StringRecord, dialect: Dialect) -> Result<(), String> {
+/// The reader takes any text somehow, so compare what it read with what was written.
+fn check_quotes(raw: &str, cells: &Cells, dialect: Dialect) -> Result<(), String> {
     if !dialect.quoting || !raw.contains('"') {
         return Ok(());
     }
     let mut rest = raw;
-    for cell in cells {
+    for cell in cells.iter() {
         let after = match rest.strip_prefix('"') {
             Some(inside) => inside
                 .strip_prefix(&cell.replace('"', "\"\""))
@@ -166,7 +161,7 @@ fn check_quotes(raw: &str, cells: &StringRecord, dialect: Dialect) -> Result<(),
 }
 
 /// Two stray quotes can pair up into valid CSV, in which whole rows have become one cell.
-fn check_not_swallowed(raw: &str, cells: &StringRecord, dialect: Dialect) -> Result<(), String> {
+fn check_not_swallowed(raw: &str, cells: &Cells, dialect: Dialect) -> Result<(), String> {
     let delimiter = char::from(dialect.delimiter);
     let raw = raw.trim_end_matches(['\r', '\n']);
     if !raw.contains('\n') || cells.len() < 2 {
@@ -185,7 +180,7 @@ fn check_not_swallowed(raw: &str, cells: &StringRecord, dialect: Dialect) -> Res
     ))
 }
 
-fn names(header: &StringRecord) -> Result<Vec<&str>, String> {
+fn names(header: &Cells) -> Result<Vec<&str>, String> {
     let names: Vec<_> = header.iter().map(str::trim).collect();
     let named = names.iter().filter(|name| !name.is_empty());
     check_distinct(&named.map(|name| (Cow::Borrowed(*name), Node::Null)).collect())
@@ -194,7 +189,7 @@ fn names(header: &StringRecord) -> Result<Vec<&str>, String> {
 }
 
 /// In a `spaced` file the header shows that a space follows each delimiter.
-fn row<'a>(names: &[&'a str], cells: &'a StringRecord, spaced: bool) -> Result<Fields<'a>, String> {
+fn row<'a>(names: &[&'a str], cells: &'a Cells, spaced: bool) -> Result<Fields<'a>, String> {
     let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     let wrong_width = |way_out: &str| {
         let (cells, names) = (count(cells.len(), "cell"), count(width, "column"));

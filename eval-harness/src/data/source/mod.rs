@@ -2,6 +2,8 @@
 
 mod append;
 #[cfg(feature = "csv")]
+mod cells;
+#[cfg(feature = "csv")]
 mod csv;
 pub(super) mod file;
 mod frame;
