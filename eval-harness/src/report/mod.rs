@@ -3,6 +3,7 @@
 mod claims;
 mod coverage;
 mod detail;
+mod diff;
 mod evidence;
 mod facts;
 mod failures;
@@ -25,6 +26,7 @@ mod wording;
 mod write;
 
 use coverage::Coverage;
+pub(crate) use diff::Trend;
 use evidence::Evidence;
 pub(crate) use evidence::Sources;
 pub(crate) use invocation::{Audience, GitHub, Invocation};

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
+use super::diff::{Diff, Piece, Trend};
 use super::wording;
 use crate::record::Cases;
 use crate::text::{self, one_line};
@@ -16,11 +17,20 @@ pub(super) const NAMED: usize = 10;
 const EXCERPT_BYTES: usize = 400;
 const EXCERPT_LINES: usize = 6;
 
+/// Two values of one line and up to so many bytes are easier to read whole than as a diff.
+const SHORT_BYTES: usize = 60;
+/// Of a diff, so many bytes on each side of a change, so many changes, and so many lines.
+const DIFF_CONTEXT: usize = 60;
+const DIFF_CHANGES: usize = 12;
+const DIFF_LINES: usize = 40;
+
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
 pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const MAGENTA: Style = AnsiColor::Magenta.on_default().bold();
+const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 /// Why cases that are in the source may not be in the binary.
 pub(crate) const VANISHED: [&str; 3] = [
@@ -46,9 +56,28 @@ impl Screen {
 
     /// Users' text never starts a line, where a CI runner would take it for a command.
     pub(crate) fn field(&mut self, label: &str, value: &str) {
-        for (index, line) in excerpt(value).iter().enumerate() {
+        self.labelled(label, excerpt(value).iter().map(|line| one_line(line)));
+    }
+
+    /// Shows how `before` became `now`, as `kept [-removed-]{+added+}`, or both if they are short.
+    pub(crate) fn diff(&mut self, before: &str, now: &str, trend: Trend) {
+        let is_short = |text: &str| text.len() <= SHORT_BYTES && !text.contains('\n');
+        let differ_visibly = before.trim() != now.trim();
+        if before == now {
+            self.field("unchanged", now);
+        } else if is_short(before) && is_short(now) && differ_visibly {
+            self.field("before", before);
+            self.field("now", now);
+        } else {
+            let diff = Diff::new(before, now).abridged(DIFF_CONTEXT, EXCERPT_BYTES);
+            self.labelled("diff", marked_lines(&diff, trend));
+        }
+    }
+
+    fn labelled(&mut self, label: &str, lines: impl IntoIterator<Item: Display>) {
+        for (index, line) in lines.into_iter().enumerate() {
             let label = if index == 0 { format!("{label}:") } else { "|".to_owned() };
-            self.line(format_args!("  {DIM}{label:>10}{DIM:#} {}", one_line(line)));
+            self.line(format_args!("  {DIM}{label:>10}{DIM:#} {line}"));
         }
     }
 
@@ -113,4 +142,66 @@ fn excerpt(value: &str) -> Vec<String> {
         lines.splice(EXCERPT_LINES..lines.len() - EXCERPT_LINES, ["…".to_owned()]);
     }
     lines
+}
+
+/// The styled lines of `diff`. The marks say all that the colours do.
+fn marked_lines(diff: &Diff, trend: Trend) -> Vec<String> {
+    let (removed, added) = match trend {
+        Trend::Better => (RED, GREEN),
+        Trend::Worse => (GREEN, RED),
+        Trend::Neither => (MAGENTA, CYAN),
+    };
+    let (shown, rest) = diff.pieces.split_at(diff.pieces.len().min(3 * DIFF_CHANGES));
+    let mut marked = String::new();
+    for piece in shown {
+        let (style, text) = match piece {
+            Piece::Same(text) => (Style::new(), text.clone()),
+            Piece::Removed(text) => (removed, format!("[-{text}-]")),
+            Piece::Added(text) => (added, format!("{{+{text}+}}")),
+        };
+        let styled = text.split('\n').map(|line| format!("{style}{}{style:#}", one_line(line)));
+        marked += &styled.collect::<Vec<_>>().join("\n");
+    }
+    let mut lines: Vec<_> = marked.lines().map(str::to_owned).collect();
+    if lines.len() > DIFF_LINES || rest.iter().any(|piece| !matches!(piece, Piece::Same(_))) {
+        lines.truncate(DIFF_LINES);
+        lines.push("… and more".to_owned());
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(before: &str, now: &str) -> String {
+        let mut screen = Screen::default();
+        screen.diff(before, now, Trend::Worse);
+        anstream::adapter::strip_str(&screen.0).to_string()
+    }
+
+    #[test]
+    fn short_values_are_shown_whole() {
+        assert_eq!(drawn("18", "17"), "     before: 18\n        now: 17\n");
+        assert_eq!(drawn("18", "18"), "  unchanged: 18\n");
+        assert_eq!(drawn("18", "18 "), "       diff: 18{+ +}\n");
+    }
+
+    #[test]
+    fn a_diff_reads_without_colour_and_cannot_steer_the_terminal() {
+        let drawn = drawn("Total:\n18 eggs", "Total:\n17 eggs\n::error::\u{1b}[2J");
+        let lines = [
+            "       diff: Total:",
+            "           | [-18-]{+17+} eggs{+",
+            r"           | ::error::\u{1b}[2J+}",
+        ];
+        assert_eq!(drawn.lines().collect::<Vec<_>>(), lines);
+    }
+
+    #[test]
+    fn a_diff_of_many_changes_is_cut_and_says_so() {
+        let drawn = drawn(&"keep old\n".repeat(500), &"keep new\n".repeat(500));
+        assert!(drawn.lines().count() <= DIFF_LINES + 1, "{drawn}");
+        assert!(drawn.ends_with("… and more\n"), "{drawn}");
+    }
 }

@@ -1,8 +1,9 @@
 //! The result as the terminal shows it: the changes, the figures, the decision, the next command.
 
+use super::facts::Fact;
 use super::screen::{BOLD, GREEN, NAMED, RED, Screen, YELLOW};
 use super::write::{HTML, wants_page};
-use super::{Summary, github, wording};
+use super::{Summary, Trend, github, wording};
 use crate::error::Result;
 use crate::gate::Reason;
 use crate::record::Rescored;
@@ -35,7 +36,7 @@ impl Screen {
             let style = if got_better { YELLOW } else { RED };
             let (headline, name) = (one_line(&detail.headline), one_line(&detail.case.name));
             self.line(format_args!("{style}{headline}{style:#}: {BOLD}{name}{BOLD:#}"));
-            self.fields(detail.facts());
+            self.facts(detail.facts(), Trend::of(comparison));
             self.gap();
         }
         for comparison in rest.iter().take(NAMED) {
@@ -64,6 +65,17 @@ impl Screen {
             self.failures(summary);
         }
         Ok(())
+    }
+
+    /// A case's facts, with its two outputs as one diff.
+    fn facts(&mut self, facts: Vec<Fact>, trend: Trend) {
+        let mut facts = facts.into_iter().peekable();
+        while let Some((label, value)) = facts.next() {
+            match facts.next_if(|(next, _)| label == "before" && *next == "now") {
+                Some((_, now)) => self.diff(&value, &now, trend),
+                None => self.field(label, &value),
+            }
+        }
     }
 
     /// The patterns among failures that are too many to show.
