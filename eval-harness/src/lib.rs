@@ -116,4 +116,4 @@ pub use run::{Attempt, Fixture, Observed};
 pub mod prelude;
 pub use command::Suite;
 pub use data::{File, HeldBackFiles, Message, PastToolCall, Row, SeedFiles, Turn};
-pub use score::{IntoScore, Outcome, Score, Unknown, scorers};
+pub use score::{IntoScore, Outcome, Score, Unknown, scorers, trajectory};

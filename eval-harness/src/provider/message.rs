@@ -1,14 +1,19 @@
 //! The one message type that every format becomes.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::json::{first, keys, one_or_more, shown, text, words};
 
 /// Who speaks in a message.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Role {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The application, in its instructions to the model.
     System,
+    /// The user, or the application in the user's place.
     User,
+    /// The model.
     #[default]
     Assistant,
     /// The message holds only the results of tools, whichever role its format gives it.

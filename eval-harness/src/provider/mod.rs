@@ -46,7 +46,8 @@ pub(crate) mod tests;
 
 pub(crate) use complaint::{Complaint, asked_wait};
 pub(crate) use format::{Format, Route};
-pub(crate) use message::{Message, Role, ToolResult, ToolUse};
+pub use message::Role;
+pub(crate) use message::{Message, ToolResult, ToolUse};
 pub(crate) use reader::Reader;
 pub(crate) use reply::{Ending, Progress, Reply, Tokens};
 pub(crate) use request::{Placed, Request};

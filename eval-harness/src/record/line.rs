@@ -14,6 +14,7 @@ use super::{Selection, Settings, Variant};
 use crate::outcome::Outcome;
 
 use crate::score::Part;
+use crate::score::trajectory::Trajectory;
 use crate::trace::{Call, JudgeUse, Usage};
 
 pub(crate) const FILE_NAME: &str = "run.jsonl";
@@ -99,6 +100,12 @@ pub(crate) struct AttemptLine {
     pub(crate) calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judges: Vec<JudgeUse>,
+    /// What the system did, if it made any call or added any step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trajectory: Option<Box<Trajectory>>,
+    /// The digest of the trajectory, if the scorer read it. It is then part of the evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trajectory_read: Option<Fingerprint>,
 }
 
 /// A system may return `None`, which is an output and not the lack of one.

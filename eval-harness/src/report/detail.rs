@@ -2,6 +2,7 @@
 
 use super::Summary;
 use super::facts::Fact;
+use super::transcript::Transcript;
 use super::wording::{self, headline, remarks};
 use crate::data::Shown;
 use crate::error::Result;
@@ -12,6 +13,7 @@ use crate::record::AttemptLine;
 use crate::record::Case;
 use crate::record::Outputs;
 use crate::score::Part;
+use crate::score::trajectory::Outline;
 
 pub(crate) struct Detail<'a> {
     pub(crate) case: &'a Case,
@@ -24,6 +26,8 @@ pub(crate) struct Detail<'a> {
     pub(crate) before: Option<&'a str>,
     /// The attempt that best shows what happened.
     pub(crate) example: Option<AttemptLine>,
+    /// The accepted trajectory, if the case is a regression.
+    pub(crate) accepted_steps: Option<&'a Outline>,
 }
 
 impl Summary<'_> {
@@ -48,6 +52,7 @@ impl Summary<'_> {
             expected,
             before: comparison.entry.and_then(|_| self.outputs().get(comparison.accepted_name())),
             example,
+            accepted_steps: None,
         })
     }
 
@@ -59,6 +64,12 @@ impl Summary<'_> {
 }
 
 impl Detail<'_> {
+    /// What the agent did in `line`, which is any attempt of this case, and for a regression the
+    /// first step at which it left the accepted trajectory.
+    pub(crate) fn transcript<'a>(&self, line: &'a AttemptLine) -> Option<Transcript<'a>> {
+        Transcript::of(line.trajectory.as_ref()?, self.accepted_steps)
+    }
+
     /// Where the case is, and what explains its headline.
     pub(super) fn background(&self) -> Vec<Fact> {
         let mut facts = vec![("at", format!("{}:{}", self.case.origin.file, self.case.line))];
@@ -82,6 +93,7 @@ impl Detail<'_> {
                 facts.push(("reason", wording::reason(line.outcome, &line.reason)));
             }
             facts.extend(line.parts.iter().map(|each| ("part", part(each))));
+            facts.extend(self.transcript(line).iter().flat_map(Transcript::facts));
             facts.extend((!line.log.is_empty()).then(|| ("log", line.log.clone())));
         }
         facts
@@ -98,7 +110,8 @@ pub(super) fn part(part: &Part) -> String {
 pub(super) fn weight(line: &AttemptLine) -> usize {
     let calls = line.calls.iter().map(|call| call.request_text.len() + call.reply_text.len());
     let output = line.output.as_ref().map_or(0, |output| output.get().len());
-    output + line.reason.len() + line.log.len() + calls.sum::<usize>()
+    let steps = line.trajectory.as_ref().map_or(0, |trajectory| trajectory.weight());
+    output + steps + line.reason.len() + line.log.len() + calls.sum::<usize>()
 }
 
 /// How much more a report may read of the record, and embed, before it only lists cases.

@@ -22,6 +22,7 @@ mod screen;
 mod summary;
 mod tables;
 mod terminal;
+mod transcript;
 mod wording;
 mod write;
 

@@ -120,6 +120,8 @@ impl AttemptJob {
             scorer_usage: traced.scorer_usage,
             calls: traced.calls,
             judges: traced.judges,
+            trajectory: traced.trajectory,
+            trajectory_read: traced.trajectory_read,
         };
         self.recorder.writer.attempt(match stored {
             None => line,

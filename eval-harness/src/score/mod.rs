@@ -7,6 +7,7 @@ pub(crate) mod outcome;
 pub(crate) mod part;
 mod read;
 pub mod scorers;
+pub mod trajectory;
 mod unknown;
 
 use std::fmt::{Debug, Display};

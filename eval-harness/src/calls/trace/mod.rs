@@ -21,6 +21,7 @@ use crate::outcome::Outcome;
 pub(crate) use crate::record::{Call, CallOrigin, JudgeUse, Stage, Usage};
 use crate::record::{Cause, Redaction};
 use crate::score::Score;
+use crate::score::trajectory::Trajectory;
 
 /// A longer log keeps its end, where the trouble usually is.
 const LOG_LIMIT: usize = 64 * 1024;
@@ -51,6 +52,9 @@ pub(crate) struct Traced {
     pub(crate) scorer_usage: Option<Usage>,
     pub(crate) calls: Vec<Call>,
     pub(crate) judges: Vec<JudgeUse>,
+    pub(crate) trajectory: Option<Box<Trajectory>>,
+    /// The digest of the trajectory, if users' code read it.
+    pub(crate) trajectory_read: Option<Fingerprint>,
     /// Decides the outcome, whatever the case or scorer goes on to say.
     pub(crate) overruled: Option<Score>,
     /// Why it was overruled, where the way out depends on that.

@@ -1,0 +1,10 @@
+//! What an agent did during an attempt, as plain data.
+
+mod outline;
+mod step;
+mod whole;
+
+pub use crate::provider::Role;
+pub(crate) use outline::{Departure, Outline};
+pub use step::{MadeCall, Step};
+pub use whole::Trajectory;
