@@ -1,15 +1,20 @@
 //! `--accept`: the one place that writes the baseline, its outputs and the recordings behind them.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::recordings;
 use super::request::Accept;
 use super::setup::Setup;
+use super::{proof, recordings};
 use crate::calls::{InUse, Store};
 use crate::error::{Error, Result};
 use crate::files::{self, Transaction};
-use crate::gate::{Accepted, Baseline, Decision, Gate};
+use crate::gate::{Accepted, Baseline, Decision, Gate, Refusal};
 use crate::record::{Lines, Outputs, Run};
+use crate::run::{Plan, is_interrupted};
 
 /// Two branches that add neighbouring lines then merge with both, and a line that both changed
 /// stays twice, which `--accept` settles.
@@ -20,6 +25,7 @@ const GIT_ATTRIBUTES: &str = "baseline.json merge=union\noutputs.jsonl merge=uni
 pub(super) fn accept(
     setup: &Setup,
     request: &Accept,
+    plan: &Arc<Plan>,
     gate: &mut Gate,
     run: &Run,
     folder: Option<&Path>,
@@ -30,7 +36,6 @@ pub(super) fn accept(
     {
         return Ok(None);
     }
-    let _lock = files::lock(&setup.target.scratch().join("accept.lock"))?;
     // Another process may have accepted since this one read the baseline.
     *gate = Gate::new(&run.cases, setup.baseline(true)?, &gate.policy);
     let decision = gate.decide(run);
@@ -38,18 +43,40 @@ pub(super) fn accept(
         Ok(baseline) => baseline,
         Err(refusal) => return Ok(Some(Accepted::Refused(refusal))),
     };
-    write(setup, &decision, &baseline, folder)?;
+    if let Some(refusal) = write(setup, plan, &decision, &baseline, folder)? {
+        return Ok(Some(Accepted::Refused(refusal)));
+    }
     let accepted = decision.into_accepted();
     *gate = Gate::new(&run.cases, Some(baseline), &gate.policy);
     Ok(Some(accepted))
 }
 
+/// Waits until no other process is accepting, and keeps the others waiting until this one ends.
+pub(super) fn take_turn(setup: &Setup) -> Result<()> {
+    let path = setup.target.scratch().join("accept.lock");
+    let mut has_said = false;
+    // An interrupted run is refused, and so needs no turn.
+    while setup.accept_lock.get().is_none() && !is_interrupted() {
+        if let Some(lock) = files::try_lock(&path, File::try_lock)? {
+            let _ = setup.accept_lock.set(lock);
+            break;
+        }
+        if !std::mem::replace(&mut has_said, true) {
+            let _ = writeln!(std::io::stderr(), "waiting for another --accept to end");
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Ok(())
+}
+
+/// Writes everything or, with a refusal or an error, nothing.
 fn write(
     setup: &Setup,
+    plan: &Arc<Plan>,
     decision: &Decision<'_>,
     baseline: &Baseline,
     run_folder: Option<&Path>,
-) -> Result<()> {
+) -> Result<Option<Refusal>> {
     let (run, folder) = (decision.run, setup.baseline_folder());
     let lines = Lines::new(run_folder.unwrap_or(&folder));
     let outputs = next_outputs(decision, baseline, &lines, Outputs::read(&folder)?)?;
@@ -63,8 +90,15 @@ fn write(
     transaction.write(&setup.baseline_path(), |out| baseline.write(out))?;
     let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
     let in_use = adopt_recordings(setup, decision, fresh.as_ref(), &lines)?;
+    // Under nextest each process has replayed its own case.
+    let is_replayed = run.header.nextest.is_some() && run.scope.cases.len() > 1;
+    if let Some(folder) = run_folder.filter(|_| !is_replayed)
+        && let Some(refusal) = proof::replay(setup, plan, decision, folder)?
+    {
+        return Ok(Some(refusal));
+    }
     transaction.commit()?;
-    prune_recordings(setup, run, &in_use, fresh)
+    prune_recordings(setup, run, &in_use, fresh).map(|()| None)
 }
 
 fn next_outputs(

@@ -4,14 +4,14 @@
 use std::env;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
 
-use super::request::{Accept, Command, RunOptions, Source, StoredRun};
+use super::request::{Accept, Command, LAST, RunOptions, Source, StoredRun};
 use crate::error::{Error, Result};
 use crate::record::{IgnoredCases, Replies, SampleKind, Selection, Shard, Variant};
 use crate::report::{Audience, GitHub, REASON_TO_FILL_IN};
@@ -120,7 +120,7 @@ struct LibtestFlags {
     color: ColorSetting,
     /// Write the test lines to a file
     #[arg(long, value_name = "PATH")]
-    logfile: Option<String>,
+    logfile: Option<PathBuf>,
 }
 
 /// Flags that editors and scripts pass to every test binary, and that change nothing here.
@@ -167,6 +167,11 @@ impl Flags {
         let mut flags = Self::from_arg_matches(&matches).map_err(Error::new)?;
         if let Some(runs) = variable("EVAL_FROM").filter(|_| flags.from.is_empty()) {
             flags.from = env::split_paths(&runs).collect();
+        }
+        // A case may change the working directory.
+        let named = flags.from.iter_mut().filter(|path| *path != Path::new(LAST));
+        for path in named.chain(&mut flags.out).chain(&mut flags.libtest.logfile) {
+            *path = std::path::absolute(&path).map_err(|cause| Error::io("find", path, &cause))?;
         }
         flags.reason.take_if(|reason| ["", REASON_TO_FILL_IN].contains(&reason.trim()));
 
@@ -264,7 +269,7 @@ impl Flags {
                 test_threads: Some(1),
                 color: Some(libtest.color),
                 format: Some(libtest.format.unwrap_or(usual_format)),
-                logfile: libtest.logfile,
+                logfile: libtest.logfile.map(|path| path.display().to_string()),
                 ..Arguments::default()
             },
             audience: Audience {

@@ -7,6 +7,7 @@ mod console;
 mod flags;
 mod nextest;
 mod progress;
+mod proof;
 mod recordings;
 mod request;
 mod run;

@@ -30,6 +30,9 @@ pub(super) enum Source {
     Rescore(StoredRun),
 }
 
+/// What `--from` calls the last run.
+pub(super) const LAST: &str = "last";
+
 pub(super) enum StoredRun {
     Last,
     At(PathBuf),
@@ -39,8 +42,8 @@ impl StoredRun {
     /// From `last`, a run's folder, or the record in it.
     pub(super) fn named(path: &Path) -> Self {
         match path.parent() {
-            _ if path == Path::new("last") => Self::Last,
-            Some(folder) if path.ends_with(FILE_NAME) => Self::At(Path::new(".").join(folder)),
+            _ if path == Path::new(LAST) => Self::Last,
+            Some(folder) if path.ends_with(FILE_NAME) => Self::At(folder.to_owned()),
             _ => Self::At(path.to_owned()),
         }
     }

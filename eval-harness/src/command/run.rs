@@ -32,6 +32,9 @@ pub(super) struct Running<'a> {
 
 pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Result<Exit> {
     let is_stored = matches!(source, Source::Stored(_) | Source::Rescore(_));
+    if accept.is_some() {
+        accept::take_turn(setup)?;
+    }
     if let Some(out) = setup.options.out.as_ref().filter(|_| !is_stored) {
         source::check_owner(setup, out)?;
         report::clear(out);
@@ -118,13 +121,16 @@ impl Running<'_> {
 
     /// Completes the run with what its results rest on, and accepts it if that is asked for.
     pub(super) fn settle(&mut self) -> Result<Option<Accepted>> {
+        if self.accept.is_some() {
+            accept::take_turn(self.setup)?;
+        }
         if is_interrupted() {
             self.run.ending = Ending::Interrupted;
         }
         self.run.judges = statuses(self.setup, &self.run)?;
         let Some(request) = self.accept else { return Ok(None) };
         let folder = self.folder.map(|folder| &*folder.path);
-        accept::accept(self.setup, request, &mut self.gate, &self.run, folder)
+        accept::accept(self.setup, request, &self.plan, &mut self.gate, &self.run, folder)
     }
 
     /// Returns the result for the terminal. With `sources`, it writes the run's reports too.
@@ -153,7 +159,12 @@ impl Running<'_> {
         };
         let summary = Summary::new(decision, invocation, sources.unwrap_or_default(), &shown);
         if let Some(folder) = self.folder.filter(|_| writes_files) {
-            report::write(&summary, &folder.path)?;
+            report::write(&summary, &folder.path).map_err(|error| {
+                match decision.is_accepted() {
+                    true => error.help("the run is accepted, whole: only its reports are missing"),
+                    false => error,
+                }
+            })?;
             let is_complete = run.ending == Ending::Finished && !decision.has(Reason::Unresolved);
             if is_complete && run.scope.selection.shard.is_none() {
                 folder.release();

@@ -1,5 +1,6 @@
 //! What every command starts from: the suite, its options, and what the two say to load.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +12,7 @@ use crate::files;
 use crate::gate::{BASELINE_FILE, Baseline, Conflicts, Gate, milliseconds};
 use crate::record::{Build, Cases, Checkout, Header, Runs, Target, Variant};
 use crate::report::VANISHED;
-use crate::run::{Context, Plan};
+use crate::run::{Context, Plan, data_files};
 
 /// How a command ends, unless in an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub(super) struct Setup {
     /// Where a new run's files go.
     pub(super) out: PathBuf,
     checkout: OnceLock<Option<Checkout>>,
+    /// Held from when this process has taken its turn to accept.
+    pub(super) accept_lock: OnceLock<File>,
 }
 
 impl Setup {
@@ -40,7 +43,14 @@ impl Setup {
         let target = Target::new(suite.declaration, options.root.clone());
         let out =
             options.out.clone().unwrap_or_else(|| Runs::of(&target, &options.variant).new_folder());
-        Self { suite, options, target, out, checkout: OnceLock::new() }
+        Self {
+            suite,
+            options,
+            target,
+            out,
+            checkout: OnceLock::new(),
+            accept_lock: OnceLock::new(),
+        }
     }
 
     pub(super) fn runs(&self) -> Runs {
@@ -48,7 +58,15 @@ impl Setup {
     }
 
     pub(super) fn checkout(&self) -> Option<Checkout> {
-        self.checkout.get_or_init(|| Checkout::of(&self.target.root)).clone()
+        let find = || {
+            // The gate checks these itself: what it stores, the rows, and the judges' samples.
+            let mut apart = data_files(&self.target);
+            apart.push(self.target.committed());
+            let samples = self.suite.judges.iter().flat_map(|judge| judge.sample_files());
+            apart.extend(samples.map(|file| self.target.root.join(file)));
+            Checkout::of(&self.target.root, &apart)
+        };
+        self.checkout.get_or_init(find).clone()
     }
 
     /// What the attempts of a run of `variant` share.

@@ -76,11 +76,16 @@ fn begin(setup: &Setup, cases: &Arc<Cases>) -> Result<Opened> {
     // `cargo test some_unit_test` comes by here too, and must not become the last run.
     let is_idle =
         scope.cases.is_empty() && scope.selection.shard.is_none() && setup.options.out.is_none();
-    let run = Run { checkout: setup.checkout(), ..Run::new(setup.header(cases)?, cases, scope) };
+    let run = Run::new(setup.header(cases)?, cases, scope);
     if is_idle {
         return Ok(Opened { run, folder: None, left: None });
     }
-    let folder = new_folder(setup)?;
+    start(setup, new_folder(setup)?, run)
+}
+
+/// Starts the record of `run`, in place of any that is in `folder`.
+fn start(setup: &Setup, folder: RunFolder, mut run: Run) -> Result<Opened> {
+    run.checkout = setup.checkout();
     folder.keep_for(run.header.binary)?;
     let writer = Writer::create(&folder.path, &run.header, run.checkout.clone())?;
     Ok(Opened { run, folder: Some(folder), left: Some(Left { writer, rescore: None }) })
@@ -89,11 +94,26 @@ fn begin(setup: &Setup, cases: &Arc<Cases>) -> Result<Opened> {
 fn resume(setup: &Setup, cases: &Arc<Cases>, named: &StoredRun) -> Result<Opened> {
     let mut stored = find(setup, named)?;
     let folder = RunFolder::take(&stored.folder)?;
-    let results =
-        read(std::slice::from_mut(&mut stored), cases, Strictness::InputAndGrading, None)?;
+    let results = read(std::slice::from_mut(&mut stored), cases, Strictness::InputAndGrading, None);
     let (now, then) = (setup.header(cases)?, &stored.header);
+    let is_stale = is_stale(setup, &stored)?;
+    let selection = if now.selection == Selection::default() {
+        then.selection.clone()
+    } else {
+        now.selection.clone()
+    };
+    // The verdicts of an outdated fresh run are void. Its replies are paid for, and nowhere else.
+    if (is_stale || results.is_err())
+        && then.is_fresh()
+        && now.is_fresh()
+        && then.variant == now.variant
+    {
+        let header = Header { selection: selection.clone(), ..now };
+        return start(setup, folder, Run::new(header, cases, selection.apply(cases)?));
+    }
+    let results = results?;
     let changed = [
-        (is_stale(setup, &stored)?, "the build has changed since this run"),
+        (is_stale, "the build has changed since this run, or a tracked file has"),
         (
             then.policy != now.policy || then.timeout_ms != now.timeout_ms,
             "the policy has changed since this run",
@@ -110,8 +130,6 @@ fn resume(setup: &Setup, cases: &Arc<Cases>, named: &StoredRun) -> Result<Opened
         return Err(refusal(&stored, format_args!("cannot resume: {cause}"))
             .help("run without --resume to start anew"));
     }
-    let selection =
-        if now.selection == Selection::default() { then.selection.clone() } else { now.selection };
     let writer = Writer::reopen(&stored.folder, stored.whole_lines)?;
     writer.event(&Event::Resumed(now.replies))?;
     folder.keep_for(now.binary)?;
@@ -169,7 +187,7 @@ fn stored(
         run.is_stale = is_stale(setup, part)?;
         if run.is_stale && parts.len() > 1 {
             return Err(refusal(part, "another build made this run, so it cannot be merged")
-                .help("merge with the binary that made it, or at its commit with a clean tree"));
+                .help("merge with the binary and the tracked files that made it, or at its commit with a clean tree"));
         }
         if run.ending == Ending::Finished {
             run.ending = part.ending.clone();

@@ -48,6 +48,11 @@ pub(crate) enum Accepted {
 pub(crate) enum Refusal {
     Because(Reason),
     NeedsReason,
+    /// With what a replay of the case gave.
+    DoesNotReplay {
+        case: String,
+        replayed: String,
+    },
 }
 
 impl Gate {

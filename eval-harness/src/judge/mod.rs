@@ -191,6 +191,10 @@ impl Judge {
         self.conclude(judged, output, &task)
     }
 
+    pub(crate) fn sample_files(&self) -> impl Iterator<Item = &'static str> {
+        self.development.into_iter().chain(self.held_out)
+    }
+
     /// Of all that bears on a verdict, apart from the row.
     pub(crate) fn digest(&self) -> Fingerprint {
         let rubric = &self.rubric;

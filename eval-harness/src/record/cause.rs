@@ -1,4 +1,4 @@
-//! Why an attempt has no verdict, where the way out depends on it.
+//! Why an attempt did not pass, where what follows depends on it.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ pub(crate) enum Cause {
     StrayRequest,
     /// The process ran short of file descriptors.
     OutOfFiles,
+    /// The case or its system returned an error or panicked, and so gave no answer to be wrong.
+    Error,
 }
 
 impl Cause {

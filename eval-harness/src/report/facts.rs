@@ -36,6 +36,9 @@ impl Summary<'_> {
             Accepted::Refused(Refusal::Because(reason)) => {
                 ("refused", format!("the baseline is unchanged: {reason}"))
             }
+            Accepted::Refused(Refusal::DoesNotReplay { case, replayed }) => {
+                ("refused", format!("`{case}` does not replay as it ran: {replayed}"))
+            }
             Accepted::Refused(Refusal::NeedsReason) => {
                 ("refused", "losing a pass or loosening the gate needs --reason".to_owned())
             }

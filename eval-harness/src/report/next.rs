@@ -36,12 +36,18 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
         }];
     }
     if decision.has(Reason::Stale) {
-        let again = if invocation.is_accepting {
+        let again = if run.header.is_fresh() {
+            // Resuming makes every attempt again, on the replies that are paid for.
+            commands.again(&["--fresh".to_owned(), "--resume".to_owned()])
+        } else if invocation.is_accepting {
             commands.accept(&run.scope.selection, false)
         } else {
             commands.again(&[])
         };
-        return vec![step("another build made these results; run this one", Some(again))];
+        return vec![step(
+            "another build made these results, or a tracked file has changed; run again",
+            Some(again),
+        )];
     }
     let unfit = summary.judges().iter().filter(|judge| !judge.may_gate());
     steps.extend(unfit.filter_map(|judge| super::judges::step(judge, summary.invocation.target)));
@@ -69,6 +75,12 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
         return steps;
     }
 
+    if let Some(Accepted::Refused(Refusal::DoesNotReplay { .. })) = decision.accepted {
+        let advice = "make the case give the same result on the same replies, with calls of its own \
+                  (`serial` and `.redirect` keep shared setup apart); then run";
+        steps.push(step(advice, Some(commands.again(&["--live", "--accept"].map(str::to_owned)))));
+        return steps;
+    }
     if decision.has(Reason::NoSource) {
         steps.push(step("give each added case a `source`: the policy requires one", None));
     }

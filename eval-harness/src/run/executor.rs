@@ -8,6 +8,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::interrupt::name_cases_if_dying;
 use super::{Attempt, catch_panic, catch_score, is_interrupted, start_thread};
 use crate::calls::most_attempts;
 use crate::calls::trace::Traced;
@@ -65,7 +66,13 @@ impl Worker {
         code: &dyn Fn(&Attempt) -> Score,
     ) -> std::result::Result<(Traced, Score), Stop> {
         *locked(&self.0) = Some(attempt.clone());
-        let mut score = catch_score("", Outcome::Fail, || code(&attempt));
+        let mut has_returned = false;
+        let mut score = catch_score("", Outcome::Fail, || {
+            let score = code(&attempt);
+            has_returned = true;
+            score
+        });
+        score.is_error |= !has_returned;
         let traced = attempt.end(Some(&mut score)).ok_or(Stop::Abandoned)?;
         *locked(&self.0) = None;
         // Ctrl-C reaches a case's child processes too, and the failure that follows is not the case's.
@@ -142,6 +149,8 @@ impl<J: Job> Executor<J> {
     /// Runs jobs until there is something to tell.
     pub(crate) fn next_event(&mut self) -> Result<Event<J>> {
         loop {
+            let in_flight = self.threads.iter().filter_map(|thread| thread.worker.current());
+            name_cases_if_dying(in_flight.map(|attempt| attempt.0.identity().case.to_string()));
             self.end_overdue_jobs()?;
             self.start_threads()?;
             let mut state = locked(&self.shared.state);

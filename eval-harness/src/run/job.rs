@@ -7,7 +7,7 @@ use serde_json::value::to_raw_value;
 use super::{Attempt, Context, Job, Plan, Stop, Worker};
 use crate::calls::trace::{Identity, Traced};
 use crate::error::Result;
-use crate::record::{AttemptLine, Case, Ended, Lines, Stage, Writer};
+use crate::record::{AttemptLine, Case, Cause, Ended, Lines, Stage, Writer};
 use crate::score::{Outcome, Score};
 use crate::text;
 
@@ -91,11 +91,12 @@ impl AttemptJob {
                 .any(|call| call.stage == Stage::System && call.origin.is_model())
             && stored.is_none()
         {
-            score = Score::unknown(
-                "it is marked `uses_model`, and made no call through `attempt.endpoint` or `attempt.recorded`",
-            );
+            let no_call = "it is marked `uses_model`, and made no call through `attempt.endpoint` or `attempt.recorded`";
+            // A panic or an error comes first, since it is why no call was made.
+            score = Score::unknown(format!("{}\n{no_call}", score.reason).trim_start());
             unscorable = true;
         }
+        let is_error = score.is_error && score.outcome == Outcome::Fail;
         let is_function = self.recorder.plan.set(case).is_none();
         let said = || score.output.as_ref().and_then(|output| to_raw_value(output).ok());
         let line = AttemptLine {
@@ -111,7 +112,7 @@ impl AttemptJob {
             redactions: traced.redactions,
             unscorable,
             reason: text::shorten(&score.reason, REASON_LIMIT).into_owned(),
-            cause: traced.cause,
+            cause: traced.cause.or(is_error.then_some(Cause::Error)),
             parts: score.parts,
             expected: score.expected.filter(|_| is_function),
             log: traced.log,

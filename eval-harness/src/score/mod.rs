@@ -51,6 +51,8 @@ pub struct Score {
     pub(crate) labels: Vec<LabelPair>,
     /// For the audit: the longer word that a pass of `contains` found its phrase in.
     pub(crate) inside_word: Option<Box<str>>,
+    /// Whether it stands for an `Err` or a panic, and not for a verdict on an output.
+    pub(crate) is_error: bool,
     basis: Basis,
 }
 
@@ -72,8 +74,19 @@ struct Basis {
 impl Score {
     pub(crate) fn ended(outcome: Outcome, reason: String) -> Self {
         let value = (!outcome.is_unresolved()).then_some(if outcome.is_pass() { 1.0 } else { 0.0 });
-        let (parts, output, expected, labels, inside_word, basis) = Default::default();
-        Self { outcome, value, reason, parts, output, expected, labels, inside_word, basis }
+        let (parts, output, expected, labels, inside_word, is_error, basis) = Default::default();
+        Self {
+            outcome,
+            value,
+            reason,
+            parts,
+            output,
+            expected,
+            labels,
+            inside_word,
+            is_error,
+            basis,
+        }
     }
 
     /// Every text that may quote the output.

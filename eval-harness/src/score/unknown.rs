@@ -65,6 +65,6 @@ pub(crate) fn describe_error(error: &dyn Debug, otherwise: Outcome) -> Score {
     if PRINTED.get() {
         Score::unknown(message)
     } else {
-        Score::ended(otherwise, format!("returned an error: {message}"))
+        Score { is_error: true, ..Score::ended(otherwise, format!("returned an error: {message}")) }
     }
 }

@@ -1,5 +1,6 @@
 //! Signals, crashes, a full disk and a second run: nothing is lost, and nothing passes by them.
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -153,4 +154,37 @@ fn twenty_thousand_outputs_of_150_kb_fit_in_300_mb() {
         assert!(kilobytes < 300_000);
     }
     std::fs::remove_dir_all(&puppet.root).unwrap();
+}
+
+#[test]
+fn a_crash_names_the_case_in_flight() {
+    let puppet = Puppet::new("crash-named", "a b c");
+    puppet.accept();
+    for (script, status) in [("b=A", None), ("b=O", None), ("b=X", Some(1))] {
+        let ran = puppet.script(script).run(&["--test-threads=1"]);
+        assert_eq!(ran.says("with these cases in flight: set::b\n").status, status);
+    }
+}
+
+#[test]
+fn a_case_that_changes_directory_moves_no_report() {
+    let puppet = Puppet::new("changed-directory", "a");
+    puppet.script("a=C").write("src/lib.rs", "").run(&["--accept", "--out", "out"]).exits(0);
+    assert!(puppet.read("out/report.json").contains("\"gate\": \"pass\""));
+    assert!(!puppet.path("src/out").exists());
+}
+
+#[test]
+fn two_accepts_at_once_wait_for_each_other() {
+    let puppet = Puppet::new("two-accepts", "a b c");
+    let mut first = hang_at_c(puppet.script("c=T"), &["--accept", "--out", "out"]);
+    let mut second = puppet.script("").evals(&["--accept", "--out", "out"]);
+    let mut second = second.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = String::new();
+    BufReader::new(second.stderr.take().unwrap()).read_line(&mut said).unwrap();
+    assert_eq!(said, "waiting for another --accept to end\n");
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_eq!(second.wait().unwrap().code(), Some(0));
+    puppet.run(&[]).exits(0);
 }

@@ -22,5 +22,6 @@ mod recordings;
 mod reports;
 mod reports_tools;
 mod runner;
+mod sequences;
 mod shared_data;
 mod stored_runs;

@@ -25,10 +25,26 @@ fn model(attempt: &Attempt, prompt: &str) -> Result<String, Unknown> {
 
 fn answer(question: &str, attempt: &Attempt) -> Result<String, Unknown> {
     let prompt = fs::read_to_string("prompt.txt").unwrap();
+    assert_ne!(prompt, "panic", "the prompt is broken");
     INDEX.get(attempt, |setup| model(setup, "embed the manual"))?;
     attempt.pinned("now", std::time::SystemTime::now);
     if prompt == "no key" {
         return Ok("yes".into());
+    }
+    if prompt == "race" {
+        // A global client, which the last case to come by has pointed at itself.
+        static CLIENT: std::sync::Mutex<(usize, Option<Attempt>)> = std::sync::Mutex::new((0, None));
+        static TOGETHER: std::sync::Barrier = std::sync::Barrier::new(3);
+        let mut client = CLIENT.lock().unwrap();
+        *client = (client.0 + 1, Some(attempt.clone()));
+        let is_racing = client.0 <= 3;
+        drop(client);
+        model(attempt, "hello")?;
+        is_racing.then(|| TOGETHER.wait());
+        let client = CLIENT.lock().unwrap().1.clone().unwrap();
+        let reply = model(&client, question);
+        is_racing.then(|| TOGETHER.wait());
+        return reply;
     }
     match model(attempt, &format!("{prompt} {question}"))? {
         reply if reply == "garbled" => Err(Unknown::new("the reply is garbled")),
@@ -290,4 +306,39 @@ fn a_run_is_accepted_only_with_its_own_replies_and_a_failed_accept_replaces_none
     project.run(&accept_first).exits(0);
     project.write("model.txt", "yes").run(&["--fresh", "--accept"]).exits(0);
     project.run(&accept_first).exits(2).says("was replaced");
+}
+
+#[test]
+fn a_panic_before_any_call_keeps_its_message() {
+    let project = accepted("recordings-panic");
+    project.write("prompt.txt", "panic").run(&[]).exits(1).says("the prompt is broken");
+}
+
+#[test]
+fn a_call_that_was_recorded_under_another_case_is_not_accepted() {
+    let project = project("recordings-race");
+    let ran = project.write("prompt.txt", "race").run(&["--live", "--accept", "--test-threads=3"]);
+    ran.exits(1).says("does not replay as it ran: it was pass, and is unknown");
+    assert!(!project.path("tests/evals/baseline.json").exists());
+}
+
+#[test]
+fn the_paid_replies_of_a_stale_fresh_run_are_used_again() {
+    let project = accepted("recordings-stale");
+    project
+        .write("notes.md", "one")
+        .write("Cargo.toml", "")
+        .write(".gitignore", "/target\n/paid.txt");
+    for arguments in [&["init"][..], &["add", "-A"], &["commit", "-m", "step"]] {
+        project.git(arguments).exits(0);
+    }
+    project.run(&["--fresh"]).exits(0);
+    assert_eq!(paid(&project), 4);
+    project
+        .write("notes.md", "two")
+        .run(&["--from", "last", "--accept"])
+        .exits(1)
+        .says("--fresh --resume");
+    project.run(&["--fresh", "--resume", "--accept"]).exits(0);
+    assert_eq!(paid(&project), 0);
 }

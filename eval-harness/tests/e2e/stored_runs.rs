@@ -184,3 +184,30 @@ fn verdicts_from_another_builds_scorer_never_pass_for_the_first_build() {
     puppet.run(&["--from", "last"]).blocks(&["stale"]);
     puppet.run(&["--resume"]).exits(2);
 }
+
+#[test]
+fn a_run_belongs_to_the_content_of_the_tracked_files() {
+    let puppet = Puppet::new("tracked-content", "a b c");
+    puppet.accept().write("Cargo.toml", "").write("notes.md", "one").commit();
+    puppet.script("c=A").write("notes.md", "two").run(&["--test-threads=1"]);
+    // Committing what the run saw, or editing what the gate checks for itself, changes nothing.
+    puppet.commit().write("tests/evals/README", "").commit();
+    puppet.run(&["--from", "last"]).blocks(&["interrupted", "unresolved"]);
+
+    for is_committed in [false, true] {
+        puppet.script("a=F");
+        if is_committed {
+            puppet.commit();
+        }
+        puppet.run(&["--resume"]).exits(2).says("a tracked file");
+    }
+    puppet.script("").commit().run(&[]).exits(0);
+    let from_last = || Ran::of(puppet.evals(&[]).envs([("CI", "true"), ("EVAL_FROM", "last")]));
+    from_last().exits(0);
+    std::fs::remove_file(puppet.path("notes.md")).unwrap();
+    from_last().blocks(&["stale"]);
+    puppet.git(&["checkout", "."]).exits(0);
+    from_last().exits(0);
+    puppet.script("a=F").commit();
+    from_last().blocks(&["stale"]);
+}

@@ -49,10 +49,17 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
         },
         b'A' => std::process::abort(),
         b'X' => std::process::exit(0),
+        b'O' => return Ok(overflow(0).to_string()),
+        b'C' => std::env::set_current_dir("src").map_or("no", |()| "yes"),
         b'L' => return Ok("yes".to_owned() + &" padding".repeat(18_750)),
         other => unreachable!("no such step: {other}"),
     };
     Ok(said.to_owned())
+}
+
+#[allow(unconditional_recursion)]
+fn overflow(depth: u64) -> u64 {
+    std::hint::black_box(overflow(std::hint::black_box([depth + 1; 64])[0])) + 1
 }
 
 fn judge(output: &str, row: &Row) -> Score {
