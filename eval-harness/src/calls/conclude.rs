@@ -60,6 +60,7 @@ impl Caller {
 
     fn scrub_all(&self, traced: &mut Traced, score: Option<&mut Score>) {
         self.scrub(&mut traced.log);
+        traced.judgements.iter_mut().for_each(|judgement| self.scrub(&mut judgement.material));
         if let Some(output) = &mut traced.output {
             let mut json = output.get().to_owned();
             self.name_upstreams(&mut json);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::mask::{Mask, Masks};
 use super::open_files;
@@ -42,9 +42,9 @@ pub(crate) struct Calls {
     pub(crate) live: bool,
     pub(crate) masks: Masks,
     pub(crate) prices: Prices,
-    pub(crate) throttle: Throttle,
+    pub(crate) throttle: Arc<Throttle>,
     pub(crate) shared: Option<PathBuf>,
-    pub(crate) strays: Strays,
+    pub(crate) strays: Arc<Strays>,
     pub(super) secrets: Secrets,
     pub(super) restores_nothing: bool,
     pub(super) timeouts: Timeouts,
@@ -70,12 +70,18 @@ impl Calls {
             live: live.is_some(),
             masks: Masks::compile(&settings.masks)?,
             prices: settings.prices.clone(),
-            throttle: Throttle::new(settings.caps, max_cost, shared.clone())?,
+            throttle: Arc::new(Throttle::new(settings.caps, max_cost, shared.clone())?),
             secrets: Secrets::of_environment(&settings.not_secret),
             timeouts: Timeouts::new(shared.as_deref()),
             shared,
             ..Self::default()
         })
+    }
+
+    /// For runs that go side by side. A stray request may come from either's attempts.
+    pub(crate) fn share_caps_of(&mut self, other: &Self) {
+        self.throttle = Arc::clone(&other.throttle);
+        self.strays = Arc::clone(&other.strays);
     }
 
     /// Replays as a machine without this one's secrets would. A reply that holds one makes its

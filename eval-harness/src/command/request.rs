@@ -54,6 +54,7 @@ pub(super) struct Accept {
 }
 
 /// What all commands share.
+#[derive(Clone)]
 pub(super) struct RunOptions {
     pub(super) selection: Selection,
     pub(super) variant: Variant,

@@ -1,6 +1,7 @@
 //! A run of the suite: getting its results, accepting them if asked, deciding and reporting.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread;
@@ -11,10 +12,11 @@ use super::setup::{Exit, Setup};
 use super::source::{self, Left, Opened};
 use super::{accept, recordings};
 use crate::calls::Secrets;
+use crate::data::Shown;
 use crate::error::Result;
 use crate::gate::{Accepted, Decision, Gate, Reason};
 use crate::judge::calibration::{Calibration, VerdictStore};
-use crate::record::{Ending, Event, JudgeStatus, Rescored, Run, RunFolder, Scope};
+use crate::record::{Case, Ending, Event, JudgeStatus, Rescored, Results, Run, RunFolder, Scope};
 use crate::report::{self, Invocation, Sources, Summary};
 use crate::run::{Plan, Recorder, Work, data_files, is_interrupted, perform};
 
@@ -28,6 +30,14 @@ pub(super) struct Running<'a> {
     pub(super) folder: Option<&'a RunFolder>,
     /// Whether the results are those of `--from`.
     pub(super) is_stored: bool,
+}
+
+/// A run whose attempts are under way.
+pub(super) struct Started {
+    recorder: Arc<Recorder>,
+    /// The stored results, if they are being scored again.
+    before: Option<Vec<Results>>,
+    _recording: Option<File>,
 }
 
 pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Result<Exit> {
@@ -87,25 +97,38 @@ impl Running<'_> {
     }
 
     /// Does the work that is left, and prints each case as it finishes.
-    pub(super) fn finish(
-        &mut self,
-        Left { writer, rescore }: Left,
-        console: &mut Console,
-    ) -> Result<()> {
-        let (setup, header) = (self.setup, &self.run.header);
-        // Under nextest this process is one of many, and its end is not the run's.
-        let is_alone = header.nextest.is_none();
+    pub(super) fn finish(&mut self, left: Left, console: &mut Console) -> Result<()> {
+        let (in_flight, started) = (self.setup.options.in_flight, self.start(left, None)?);
+        let ending = perform(&mut [self.work(&started)], in_flight, &mut |work, finished| {
+            console.add(work.gate, work.run, finished);
+        })?;
+        self.end(started, ending)
+    }
+
+    /// Readies the work that is left, within the caps of the run that it is `beside`, if any.
+    pub(super) fn start(&self, left: Left, beside: Option<&Started>) -> Result<Started> {
+        let (setup, header, Left { writer, rescore }) = (self.setup, &self.run.header, left);
         let folder = self.path().unwrap_or(&setup.out);
-        let (calls, _recording) = recordings::calls(setup, header, folder, setup.options.replies)?;
+        let (mut calls, lock) = recordings::calls(setup, header, folder, setup.options.replies)?;
+        if let Some(other) = beside {
+            calls.share_caps_of(&other.recorder.context.calls);
+        }
         let context = setup.context(&header.variant, calls);
         let before = rescore.is_some().then(|| self.run.results.clone());
         let recorder =
             Arc::new(Recorder { plan: Arc::clone(&self.plan), context, writer, rescore });
-        let work = Work { run: &mut self.run, gate: &self.gate, recorder: Arc::clone(&recorder) };
-        let ending = perform(&mut [work], setup.options.in_flight, &mut |work, finished| {
-            console.add(work.gate, work.run, finished);
-        })?;
+        Ok(Started { recorder, before, _recording: lock })
+    }
 
+    pub(super) fn work(&mut self, started: &Started) -> Work<'_> {
+        Work { run: &mut self.run, gate: &self.gate, recorder: Arc::clone(&started.recorder) }
+    }
+
+    /// Notes how the work ended.
+    pub(super) fn end(&mut self, started: Started, ending: Ending) -> Result<()> {
+        let Started { recorder, before, _recording } = started;
+        // Under nextest this process is one of many, and its end is not the run's.
+        let is_alone = self.run.header.nextest.is_none();
         let (run, calls) = (&mut self.run, &recorder.context.calls);
         match calls.stopped().filter(|_| is_alone) {
             _ if ending != Ending::Finished => run.ending = ending,
@@ -139,24 +162,8 @@ impl Running<'_> {
         decision: &Decision<'_>,
         sources: Option<Sources>,
     ) -> Result<String> {
-        let (setup, run, writes_files) = (self.setup, &self.run, sources.is_some());
-        let invocation = Invocation {
-            target: &setup.target,
-            audience: &setup.options.audience,
-            against: setup.against(),
-            folder: self.path(),
-            is_accepting: self.accept.is_some(),
-            is_stored: self.is_stored,
-            max_cost: setup.options.max_cost,
-        };
-        let secrets = Secrets::of_environment(&setup.suite.calls.not_secret);
-        // A row that forbids a secret holds it.
-        let shown = |case: &_| {
-            let mut shown = self.plan.shown(case);
-            secrets.redact(&mut shown.input);
-            secrets.redact(&mut shown.expected);
-            shown
-        };
+        let (run, writes_files) = (&self.run, sources.is_some());
+        let (invocation, shown) = (self.invocation(), self.shown());
         let summary = Summary::new(decision, invocation, sources.unwrap_or_default(), &shown);
         if let Some(folder) = self.folder.filter(|_| writes_files) {
             report::write(&summary, &folder.path).map_err(|error| {
@@ -171,6 +178,30 @@ impl Running<'_> {
             }
         }
         report::terminal(&summary)
+    }
+
+    pub(super) fn invocation(&self) -> Invocation<'_> {
+        let setup = self.setup;
+        Invocation {
+            target: &setup.target,
+            audience: &setup.options.audience,
+            against: setup.against(),
+            folder: self.path(),
+            is_accepting: self.accept.is_some(),
+            is_stored: self.is_stored,
+            max_cost: setup.options.max_cost,
+        }
+    }
+
+    /// Looks up the text of a row, without secrets: a row that forbids one holds it.
+    pub(super) fn shown(&self) -> impl Fn(&Case) -> Shown {
+        let secrets = Secrets::of_environment(&self.setup.suite.calls.not_secret);
+        move |case| {
+            let mut shown = self.plan.shown(case);
+            secrets.redact(&mut shown.input);
+            secrets.redact(&mut shown.expected);
+            shown
+        }
     }
 }
 

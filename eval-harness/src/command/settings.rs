@@ -9,7 +9,7 @@ use crate::judge::Judge;
 use crate::record::{Declaration, MAX_ATTEMPTS};
 use crate::run::Defaults;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct SuiteSettings {
     pub(super) declaration: Declaration,
     pub(super) defaults: Defaults,

@@ -23,7 +23,7 @@ pub use task::Task;
 
 use crate::attempt::Attempt;
 use crate::fingerprint::Fingerprint;
-use crate::record::Limits;
+use crate::record::{Judgement, Label, Limits};
 use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
 use crate::trace::JudgeUse;
@@ -168,7 +168,7 @@ impl Judge {
             let reply = self.model.ask(&prompt, attempt);
             (prompt, reply)
         });
-        self.conclude(judged, output, &task)
+        self.conclude(judged, output, &task, attempt)
     }
 
     /// As [`score`](Self::score). Many more async attempts than sync ones run at once.
@@ -188,7 +188,7 @@ impl Judge {
             }
             Err(score) => Err(score),
         };
-        self.conclude(judged, output, &task)
+        self.conclude(judged, output, &task, attempt)
     }
 
     pub(crate) fn sample_files(&self) -> impl Iterator<Item = &'static str> {
@@ -214,14 +214,29 @@ impl Judge {
         Ok(self.model.prompt(&self.rubric, prompt::material(task, &gradable(output)?)))
     }
 
+    /// Keeps a verdict in the run's record, where `--review` finds it.
+    fn note(&self, score: &Score, material: String, attempt: &Attempt) {
+        let verdict = match (self.rubric.scale, score.value) {
+            _ if score.outcome.is_unresolved() => return,
+            (Some(scale), Some(value)) => scale.level_of(value).to_string(),
+            _ => Label::pass_if(score.is_pass()).word().to_owned(),
+        };
+        attempt.trace().judged(Judgement { judge: self.name.to_owned(), material, verdict });
+    }
+
     fn conclude(
         &self,
         judged: Result<(Prompt, Result<String, Unknown>), Score>,
         output: &str,
         task: &Task<'_>,
+        attempt: &Attempt,
     ) -> Score {
         let score = match judged {
-            Ok((prompt, Ok(reply))) => verdict::read(&reply, &prompt.user, self.rubric.scale),
+            Ok((prompt, Ok(reply))) => {
+                let score = verdict::read(&reply, &prompt.user, self.rubric.scale);
+                self.note(&score, prompt.user, attempt);
+                score
+            }
             Ok((_, Err(cause))) => Score::unknown(cause),
             Err(score) => score,
         };

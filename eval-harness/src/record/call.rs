@@ -59,6 +59,16 @@ pub(crate) struct Call {
     pub(crate) reply_text: String,
 }
 
+/// A verdict of a judge, with all that it was shown, so that a person can correct it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Judgement {
+    pub(crate) judge: String,
+    /// The task and the output, as the JSON object that the judge was given.
+    pub(crate) material: String,
+    /// `pass`, `fail` or a level.
+    pub(crate) verdict: String,
+}
+
 /// A judge that was asked for a verdict.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct JudgeUse {

@@ -100,6 +100,8 @@ pub(crate) struct AttemptLine {
     pub(crate) calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judges: Vec<JudgeUse>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) judgements: Vec<super::Judgement>,
     /// What the system did, if it made any call or added any step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trajectory: Option<Box<Trajectory>>,

@@ -24,7 +24,7 @@ mod writer;
 
 pub(crate) use agreement::{LevelAgreement, VerdictCounts};
 pub(crate) use build::{Build, Checkout};
-pub(crate) use call::{Call, CallOrigin, JudgeUse, Stage};
+pub(crate) use call::{Call, CallOrigin, JudgeUse, Judgement, Stage};
 pub(crate) use case::{Case, Cases, GATE, MAX_ATTEMPTS, Origin};
 pub(crate) use cause::Cause;
 pub(crate) use folders::{RunFolder, Runs};

@@ -18,6 +18,7 @@ pub(crate) struct Invocation<'a> {
 }
 
 /// Who reads the reports, and what they asked for.
+#[derive(Clone)]
 pub(crate) struct Audience {
     pub(crate) wants_html: bool,
     pub(crate) wants_junit: bool,
@@ -28,6 +29,7 @@ pub(crate) struct Audience {
 }
 
 /// A job of GitHub Actions.
+#[derive(Clone)]
 pub(crate) struct GitHub {
     /// The file of its step's summary.
     pub(crate) summary: Option<PathBuf>,

@@ -40,6 +40,8 @@ pub(crate) fn perform(
             }
         }
     }
+    // Case by case, so that the runs meet the same load, and a cap on cost stops them level.
+    jobs.sort_by_key(|job| job.position);
     let mut executor = Executor::new(in_flight);
     // The cases that wait to hear whether a call with no reply was a timeout.
     let (mut held, mut repeated) = (Vec::<(usize, usize)>::new(), BTreeSet::new());

@@ -121,6 +121,7 @@ impl AttemptJob {
             scorer_usage: traced.scorer_usage,
             calls: traced.calls,
             judges: traced.judges,
+            judgements: traced.judgements,
             trajectory: traced.trajectory,
             trajectory_read: traced.trajectory_read,
         };

@@ -52,6 +52,7 @@ pub(crate) struct Traced {
     pub(crate) scorer_usage: Option<Usage>,
     pub(crate) calls: Vec<Call>,
     pub(crate) judges: Vec<JudgeUse>,
+    pub(crate) judgements: Vec<crate::record::Judgement>,
     pub(crate) trajectory: Option<Box<Trajectory>>,
     /// The digest of the trajectory, if users' code read it.
     pub(crate) trajectory_read: Option<Fingerprint>,
@@ -176,6 +177,10 @@ impl Trace {
             judging.under_way += 1;
         }
         AsScorer(self)
+    }
+
+    pub(crate) fn judged(&self, judgement: crate::record::Judgement) {
+        self.state().traced.judgements.push(judgement);
     }
 
     pub(crate) fn judged_by(&self, judge: JudgeUse) {

@@ -17,7 +17,7 @@ use crate::score::{Outcome, Unknown, describe_error};
 use crate::{files, text};
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
-/// then shared by all.
+/// then shared by all. Under `--compare`, each variant builds its own.
 ///
 /// It is built on its own thread with its own [`Attempt`], and so has its own endpoint, recordings
 /// and timeout. Its time and cost are no case's, and reports give its cost apart. If it cannot be
@@ -39,7 +39,14 @@ use crate::{files, text};
 pub struct Fixture<T> {
     name: &'static str,
     timeout: Duration,
+    first: OnceLock<Box<Slot<T>>>,
+}
+
+/// One variant's value. A list that only grows can lend its values for as long as it lives.
+struct Slot<T> {
+    variant: Option<String>,
     built: OnceLock<Result<Built<T>, Failure>>,
+    next: OnceLock<Box<Slot<T>>>,
 }
 
 struct Built<T> {
@@ -58,7 +65,7 @@ type Build<T> = Box<dyn FnOnce(&Attempt) -> Result<T, String> + Send>;
 impl<T: Send + Sync + 'static> Fixture<T> {
     /// A fixture whose recordings are kept under `name`.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, timeout: Duration::from_secs(600), built: OnceLock::new() }
+        Self { name, timeout: Duration::from_secs(600), first: OnceLock::new() }
     }
 
     /// How long building may take. Default: ten minutes.
@@ -96,12 +103,28 @@ impl<T: Send + Sync + 'static> Fixture<T> {
     ) -> Result<&'static T, Unknown> {
         use crate::run::runtime::{RUNTIME, block_on};
         let build = |setup: &Attempt| block_on(setup.trace(), build(setup));
-        if self.built.get().is_some() {
+        if self.built(&attempt.0).get().is_some() {
             return self.get(attempt, build);
         }
         let waiter = attempt.clone();
         let waited = RUNTIME.spawn_blocking(move || self.get(&waiter, build)).await;
         waited.unwrap_or_else(|cause| Err(attempt.0.unresolved(cause)))
+    }
+
+    fn built(&self, asker: &Caller) -> &OnceLock<Result<Built<T>, Failure>> {
+        let variant = &asker.context().variant;
+        let empty = || {
+            Box::new(Slot {
+                variant: variant.clone(),
+                built: OnceLock::new(),
+                next: OnceLock::new(),
+            })
+        };
+        let mut slot = self.first.get_or_init(empty);
+        while slot.variant != *variant {
+            slot = slot.next.get_or_init(empty);
+        }
+        &slot.built
     }
 
     fn share(&self, asker: &Caller, build: Build<T>) -> Result<&T, Unknown> {
@@ -112,7 +135,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         let mut is_builder = false;
         // A fixture's own clock runs on, or two that ask for each other would wait for ever.
         let pause = (!asker.is_fixture()).then(|| asker.trace().pause());
-        let built = self.built.get_or_init(|| {
+        let built = self.built(asker).get_or_init(|| {
             is_builder = true;
             let (value, traced) = self.build(asker, build)?;
             let (own, mut calls) = (summary(name, &traced), traced.calls);
