@@ -85,12 +85,6 @@ impl LiveCall {
         &self.shared.caller
     }
 
-    /// The same for every attempt and case that makes this request.
-    #[cfg(feature = "endpoint")]
-    pub(super) fn request(&self) -> Fingerprint {
-        self.shared.placed.fingerprint
-    }
-
     /// How often this very call has failed already.
     pub(super) fn earlier_faults(&self) -> usize {
         self.caller().trace().faults_of(self.shared.placed.key)
@@ -158,6 +152,24 @@ impl LiveCall {
     pub(super) fn record(&self, answered: Answered) -> Result<(), Unknown> {
         self.finish(|shared| shared.record(answered))
             .unwrap_or_else(|| Err(Unknown::new("the reply came after the attempt had timed out")))
+    }
+
+    /// Ends with an `error` that is recorded only if the run shows its request to be to blame. Until
+    /// then the attempt is `unknown`. Errors with one `gist` are alike.
+    pub(super) fn leave_in_doubt(&self, error: Reply, gist: Fingerprint, what: &str) {
+        self.finish(|shared| {
+            let (recording, _permit) = shared.close(error.into());
+            let (calls, placed) = (shared.caller.calls(), &shared.placed);
+            match calls.timeouts.is_alike(placed.provider, placed.fingerprint, gist) {
+                Ok(true) => {
+                    calls.throttle.stop(&format!("unlike requests meet the same error: {what}"))
+                }
+                Ok(false) => {}
+                Err(error) => _ = calls.fail(error),
+            }
+            let doubt = "this error may be about the account, and counts as the request's own";
+            shared.leave_unanswered(recording, what, &format!("\n{doubt}"));
+        });
     }
 
     /// Records nothing. The attempt is `unknown` unless the same request succeeds later.
@@ -239,23 +251,28 @@ impl Shared {
         if placed.place.stage == Stage::System && !caller.is_fixture() {
             match &self.timed_out {
                 Some((key, old)) => caller.note(*key, placed, old),
-                None => self.leave_unanswered(recording),
+                None => {
+                    let what = format!(
+                        "a call got no reply within the limit of {:?}",
+                        caller.trace().timeout()
+                    );
+                    let doubt = ", and the provider may be down\nit is a timeout";
+                    self.leave_unanswered(recording, &what, doubt);
+                }
             }
         }
         caller.trace().run_out();
     }
 
     /// Leaves it to the end of the run to say whether the request or the provider is to blame.
-    fn leave_unanswered(&self, recording: Recording) {
+    fn leave_unanswered(&self, recording: Recording, what: &str, doubt: &str) {
         let Self { caller, placed, .. } = self;
         let (calls, case) = (caller.calls(), &caller.identity().case);
-        let what =
-            format!("a call got no reply within the limit of {:?}", caller.trace().timeout());
         let PlacedRequest { provider, fingerprint: request, key, .. } = *placed;
         let call = Unanswered { provider, request, case: case.to_string(), key, recording };
         let mut noted = calls.timeouts.unanswered(call);
         if calls.timeouts.answers() == self.answers_before {
-            noted = noted.and(calls.throttle.give_up(case, &what, 0.0));
+            noted = noted.and(calls.throttle.give_up(case, what, 0.0));
         }
         if let Err(error) = noted {
             calls.fail(error);
@@ -263,8 +280,7 @@ impl Shared {
         caller.unresolved_for(
             Some(Cause::NoReply),
             format_args!(
-                "{what}, and the provider may be down\n\
-                 it is a timeout only in a run in which most other requests are answered, as with --fresh"
+                "{what}{doubt} only in a run in which most other requests are answered, as with --fresh"
             ),
         );
     }
@@ -306,7 +322,9 @@ impl Shared {
         // A pinned value is no sign that a failing provider is back.
         if placed.origin.is_model() {
             calls.throttle.charge(cost.unwrap_or(0.0)).map_err(failed)?;
-            calls.timeouts.answered(placed.provider, placed.fingerprint).map_err(failed)?;
+            if !matches!(recording.reply, Reply::Http { status: 400.., .. }) {
+                calls.timeouts.answered(placed.provider, placed.fingerprint).map_err(failed)?;
+            }
         }
         saved.map_err(failed)?;
         caller.note(placed.key, placed, &recording);

@@ -24,7 +24,6 @@ mod live;
 mod lookup;
 mod miss;
 pub(crate) mod trace;
-mod unheard;
 
 // The ways to call.
 #[cfg(feature = "endpoint")]

@@ -9,7 +9,6 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::common::Common;
-use super::unheard::Unheard;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
@@ -54,7 +53,6 @@ struct Account {
     /// Since 1970.
     next_start: Duration,
     failing_cases: Vec<Fingerprint>,
-    unheard: Unheard,
     stopped: Option<String>,
 }
 
@@ -155,15 +153,6 @@ impl Throttle {
                 });
             }
         })
-    }
-
-    pub(super) fn unheard<T>(&self, note: impl FnOnce(&mut Unheard) -> T) -> Result<T> {
-        self.account.update(|account| note(&mut account.unheard))
-    }
-
-    /// Whether this process has a request under way.
-    pub(super) fn is_busy(&self) -> bool {
-        self.under_way[Queue::Endpoint as usize].load(Ordering::SeqCst) > 0
     }
 
     /// Lets no call start for `wait`, as a provider has asked.

@@ -1,7 +1,8 @@
 //! Telling a request that gets no reply from a provider that gives none.
 //!
-//! When a call runs out of time, the provider's other calls may still be under way. So its attempt
-//! is `unknown` for the present, and the matter is decided once the run's attempts have ended.
+//! When a call runs out of time, or meets an error that we have never heard of, the provider's other
+//! calls may still be under way. So its attempt is `unknown` for the present, and the matter is
+//! decided once the run's attempts have ended.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -17,7 +18,7 @@ use crate::fingerprint::Fingerprint;
 /// How many answered requests are remembered for each provider. More timeouts are an outage.
 const MOST_ANSWERED: usize = 256;
 
-/// A call that ran out of time, with the recording that it gets if its request is to blame.
+/// A call that got no answer, with the recording that it gets if its request is to blame.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Unanswered {
     pub(super) provider: Fingerprint,
@@ -38,6 +39,8 @@ struct Seen {
     /// The requests that each provider answered in this run.
     answered: BTreeMap<Fingerprint, BTreeSet<Fingerprint>>,
     unanswered: Vec<Unanswered>,
+    /// For each provider, the requests that met an error since its last answer, each with its gist.
+    errors: BTreeMap<Fingerprint, BTreeSet<(Fingerprint, Fingerprint)>>,
     /// The cases and keys of the timeouts that this run has recorded.
     blamed: BTreeSet<(String, Fingerprint)>,
 }
@@ -55,6 +58,7 @@ impl Timeouts {
     pub(super) fn answered(&self, provider: Fingerprint, request: Fingerprint) -> Result<()> {
         self.answers.fetch_add(1, Ordering::SeqCst);
         self.seen.update(|seen| {
+            seen.errors.remove(&provider);
             let requests = seen.answered.entry(provider).or_default();
             if requests.len() < MOST_ANSWERED {
                 requests.insert(request);
@@ -66,13 +70,27 @@ impl Timeouts {
         self.seen.update(|seen| seen.unanswered.push(call))
     }
 
+    /// Notes an error, and says whether another request has met its like since the last answer.
+    pub(super) fn is_alike(
+        &self,
+        provider: Fingerprint,
+        request: Fingerprint,
+        gist: Fingerprint,
+    ) -> Result<bool> {
+        self.seen.update(|seen| {
+            let errors = seen.errors.entry(provider).or_default();
+            errors.insert((request, gist));
+            errors.iter().any(|other| other.0 != request && other.1 == gist)
+        })
+    }
+
     pub(super) fn was_blamed(&self, case: &str, key: Fingerprint) -> Result<bool> {
         self.seen.update(|seen| seen.blamed.contains(&(case.to_owned(), key)))
     }
 
     /// Takes the calls whose provider answered at least as many other requests as it left unanswered.
     pub(super) fn blame(&self) -> Result<Vec<Unanswered>> {
-        self.seen.update(|Seen { answered, unanswered, blamed }| {
+        self.seen.update(|Seen { answered, unanswered, blamed, .. }| {
             let is_working = |(provider, answered): &(&Fingerprint, &BTreeSet<_>)| {
                 let own = unanswered.iter().filter(|call| call.provider == **provider);
                 let hung: BTreeSet<_> = own.map(|call| call.request).collect();

@@ -48,6 +48,11 @@ pub(super) fn calls(text: &str) -> Message {
     message
 }
 
+/// Text that one call passes over, unless another call starts in it.
+fn unmarked(text: &str) -> Option<&str> {
+    MARKS.iter().all(|(mark, _)| !text.contains(mark)).then_some(text)
+}
+
 fn split_json(text: &str) -> Option<(Value, &str)> {
     let mut values = Deserializer::from_str(text).into_iter::<Value>();
     let value = values.next()?.ok()?;
@@ -83,7 +88,7 @@ fn function_tag<'a>(message: &mut Message, text: &'a str) -> Option<&'a str> {
     }
     let (inside, rest) = text.split_once("</function>")?;
     let mut arguments = Map::new();
-    for parameter in inside.split("<parameter=").skip(1) {
+    for parameter in unmarked(inside)?.split("<parameter=").skip(1) {
         let (key, value) = parameter.split_once('>')?;
         let value = value.split_once("</parameter>")?.0.trim();
         arguments.insert(key.to_owned(), value.parse().unwrap_or_else(|_| value.into()));
@@ -97,13 +102,13 @@ fn mistral<'a>(message: &mut Message, text: &'a str) -> Option<&'a str> {
         return json_calls(message, text);
     }
     let (name, arguments) = text.split_at(text.find('{')?);
-    with_arguments(message, name.split('[').next()?, arguments)
+    with_arguments(message, unmarked(name)?.split('[').next()?, arguments)
 }
 
 /// `NAME <|constrain|>json<|message|>{…}`.
 fn harmony<'a>(message: &mut Message, text: &'a str) -> Option<&'a str> {
     let (head, arguments) = text.split_once("<|message|>")?;
-    with_arguments(message, head.split([' ', '<']).next()?, arguments)
+    with_arguments(message, unmarked(head)?.split([' ', '<']).next()?, arguments)
 }
 
 fn with_arguments<'a>(message: &mut Message, name: &str, text: &'a str) -> Option<&'a str> {

@@ -103,8 +103,8 @@ pub(super) fn block(message: &mut Message, block: &Value) -> bool {
 pub(super) fn read(reply: &mut Reply, event: &Value) -> Option<Progress> {
     let progress = match event["choices"].as_array() {
         Some(choices) => {
-            let each = choices.iter().map(|choice| read_choice(reply, choice));
-            each.max().unwrap_or(Progress::Begun)
+            let each = choices.iter().filter(|choice| choice.is_object());
+            each.map(|choice| read_choice(reply, choice)).max().unwrap_or_default()
         }
         None => read_embeddings(reply, event)?,
     };

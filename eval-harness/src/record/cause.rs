@@ -11,7 +11,8 @@ pub(crate) enum Cause {
     VolatileRequest,
     /// A reply holds a secret, and this run restores none.
     SecretInReply,
-    /// A live call got no reply in time, and nothing shows yet that its request is to blame.
+    /// A live call got no reply in time, or an error of an unknown kind, and nothing shows yet
+    /// that its request is to blame.
     NoReply,
     /// A request came to the endpoint of an attempt that had ended, and may have been this one's.
     StrayRequest,

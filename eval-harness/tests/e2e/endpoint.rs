@@ -5,6 +5,9 @@
 #[path = "../../src/run/attempt/tests/provider.rs"]
 mod provider;
 
+#[path = "outages.rs"]
+mod outages;
+
 #[cfg(feature = "judge")]
 #[path = "judges/client.rs"]
 mod judge_client;

@@ -81,7 +81,11 @@ fn calls_in_a_models_text_are_read() {
         let reply = json!({"choices": [{"message": message}]});
         assert_calls("wipe", json!({"disk": 1}), &[json!(text), message, reply]);
     }
-    let unreadable = ["<tool_call>{\"name\": \"wi", "<|tool_call_begin|>functions.wipe:0"];
+    let unreadable = [
+        "<tool_call>{\"name\": \"wi",
+        "<|tool_call_begin|>functions.wipe:0",
+        "[TOOL_CALLS]a[ <tool_call>{\"name\": \"wipe\"}",
+    ];
     let said = |role, text| json!([{"role": role, "content": text}]);
     assert_all(Unknown, unreadable.map(|text| forbidden_tools(said("assistant", text), "wipe")));
     assert_all(Pass, unreadable.map(|text| forbidden_tools(said("user", text), "wipe")));

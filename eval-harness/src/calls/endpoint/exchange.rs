@@ -11,18 +11,17 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use url::Url;
 
-use super::fault::Fault;
+use super::fault::{Fault, gist};
 use super::incoming::Incoming;
 use super::mcp::Session;
 use super::reading::Reading;
 use super::response::{self, Head, Response};
-use super::{doubt, stream, upstream};
+use super::{stream, upstream};
 use crate::calls::caller::Caller;
 use crate::calls::live::LiveCall;
 use crate::calls::lookup::Found;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
-use crate::calls::unheard::gist;
 use crate::fingerprint::Fingerprint;
 use crate::provider;
 use crate::record::CallOrigin;
@@ -47,7 +46,6 @@ pub(super) struct Exchange {
 enum Tried {
     Answered(Response),
     Stream(Head, upstream::Reply),
-    Unheard(Head, Vec<u8>),
     Failed { fault: Fault, what: String, response: Response },
 }
 
@@ -133,7 +131,6 @@ impl Exchange {
                     let time_left = time_left.saturating_sub(sent.elapsed());
                     return Ok(stream::relay(self, head, reply, time_left));
                 }
-                Tried::Unheard(head, body) => return self.take_unheard(&head, body).await,
                 Tried::Failed { fault, what, response } => (fault, what, response),
             };
             if let Fault::Passing(Some(wait)) = fault {
@@ -194,14 +191,14 @@ impl Exchange {
         headers: &hyper::HeaderMap,
         body: Vec<u8>,
     ) -> Result<Tried, Unknown> {
-        let caller = self.call.caller();
         let (said, fault) = self.reading.read(head, headers, &body);
-        let is_success = head.status.is_success() && fault.is_none();
-        if !is_success {
-            if fault == Some(Fault::Unheard) {
-                return Ok(Tried::Unheard(head.clone(), body));
+        match fault {
+            None if head.status.is_success() => {
+                self.record(said, self.without_grants(head, &body))?
             }
-            if let Some(fault) = fault {
+            None => self.call.record(head.recorded(&body).into())?,
+            Some(Fault::Unheard) => self.take_unheard(head, &body)?,
+            Some(fault) => {
                 let text = said.error.unwrap_or_else(|| String::from_utf8_lossy(&body).into());
                 let what = failure(head, &self.redacted(&text));
                 let response = if head.status.is_client_error() || head.status.is_server_error() {
@@ -211,35 +208,30 @@ impl Exchange {
                 };
                 return Ok(Tried::Failed { fault, what, response });
             }
-            self.call.record(head.recorded(&body).into())?;
-            return Ok(Tried::Answered(head.with_bytes(body)));
         }
-        let reply = match str::from_utf8(&body) {
+        Ok(Tried::Answered(head.with_bytes(body)))
+    }
+
+    /// A token that a reply grants goes to the client, but not into the file.
+    fn without_grants(&self, head: &Head, body: &[u8]) -> Reply {
+        let caller = self.call.caller();
+        match str::from_utf8(body) {
             Ok(text) if !self.reading.route.asks_a_model() => {
                 let environment = &caller.calls().secrets;
                 head.recorded(caller.state().secrets.without_grants(text, environment).as_bytes())
             }
-            _ => head.recorded(&body),
-        };
-        self.land(said, reply)?;
-        Ok(Tried::Answered(head.with_bytes(body)))
+            _ => head.recorded(body),
+        }
     }
 
-    async fn take_unheard(&self, head: &Head, body: Vec<u8>) -> Result<Response, Unknown> {
-        let error = String::from_utf8_lossy(&body);
-        let fault = match self.recorded_error {
-            Some(recorded) if recorded == gist(&error) => None,
-            _ => doubt::settle(&self.call, self.model(), &error).await?,
-        };
-        let what = failure(head, &self.redacted(&error));
-        match fault {
-            None => block_in_place(|| self.call.record(head.recorded(&body).into()))?,
-            Some(Fault::Unheard) => {
-                self.give_up(&Fault::Unheard, &format!("{what}\n{}", doubt::ADVICE))?
-            }
-            Some(fault) => self.give_up(&fault, &what)?,
+    fn take_unheard(&self, head: &Head, body: &[u8]) -> Result<(), Unknown> {
+        let error = String::from_utf8_lossy(body);
+        if self.recorded_error == Some(gist(&error)) {
+            return self.call.record(head.recorded(body).into());
         }
-        Ok(head.with_bytes(body))
+        let what = format!("{} {}", self.subject, failure(head, &self.redacted(&error)));
+        self.call.leave_in_doubt(head.recorded(body), gist(&error), &self.redacted(&what));
+        Ok(())
     }
 
     pub(super) fn redacted(&self, error: &str) -> String {
@@ -248,19 +240,10 @@ impl Exchange {
         error
     }
 
-    fn model(&self) -> &str {
-        self.reading.route.model.as_deref().unwrap_or(&self.subject)
-    }
-
-    pub(super) fn land(&self, mut said: provider::Reply, reply: Reply) -> Result<(), Unknown> {
-        let (caller, calls) = (self.call.caller(), self.call.caller().calls());
-        if self.reading.route.format.is_some() && said.is_answer() {
-            let noted =
-                calls.throttle.unheard(|it| it.note_answer(self.model(), self.call.request()));
-            noted.unwrap_or_else(|error| drop(calls.fail(error)));
-        }
-        caller.scrub(&mut said.message.text);
-        self.call.record(self.reading.answered(&said, reply, &calls.prices))
+    pub(super) fn record(&self, mut said: provider::Reply, reply: Reply) -> Result<(), Unknown> {
+        // Before it is shortened, which could leave half of a secret.
+        self.call.caller().scrub(&mut said.message.text);
+        self.call.record(self.reading.answered(&said, reply, &self.call.caller().calls().prices))
     }
 }
 

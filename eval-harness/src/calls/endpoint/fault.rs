@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use hyper::StatusCode;
 use hyper::header::HeaderMap;
 
+use crate::fingerprint::Fingerprint;
 use crate::provider::{self, Complaint, Route};
 
 /// A provider that asks for a longer wait is out of quota for the purposes of this run.
@@ -52,6 +53,13 @@ pub(super) fn classify(
         (404 | 410, _) if !asks_a_model => return None,
         _ => Fault::Lasting,
     })
+}
+
+/// The same for errors that differ only in their ids, times and counts.
+pub(super) fn gist(error: &str) -> Fingerprint {
+    let words = error.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it));
+    let plain = words.filter(|word| !word.contains(|it: char| it.is_ascii_digit()));
+    plain.fold(Fingerprint::default(), Fingerprint::then)
 }
 
 fn passing(headers: &HeaderMap, error: &str) -> Fault {

@@ -1,6 +1,5 @@
 //! A loopback address that stands in for a provider, for whichever HTTP client the application has.
 
-mod doubt;
 mod exchange;
 mod fault;
 mod incoming;

@@ -21,6 +21,8 @@ const LINGER: Duration = Duration::from_millis(250);
 struct Stream {
     client: UnboundedSender<io::Result<Bytes>>,
     is_sse: bool,
+    /// Only then does its format say where it ends. A tool may pass on several replies in one stream.
+    is_of_a_model: bool,
     reader: Reader,
     /// The lines so far, of which the client has the first `passed_on` bytes.
     body: Vec<u8>,
@@ -44,6 +46,7 @@ pub(super) fn relay(
     let mut stream = Stream {
         client,
         is_sse: head.is("event-stream"),
+        is_of_a_model: exchange.reading.route.asks_a_model(),
         reader: Reader::new(exchange.reading.route.format),
         body: Vec::new(),
         passed_on: 0,
@@ -54,7 +57,7 @@ pub(super) fn relay(
             read.map(|read| read.and_then(|()| stream.finish(&exchange.reading.route, &head)));
         // The call is closed before the client sees the end, so that its next call comes after.
         let ends_cleanly = block_in_place(|| match read {
-            Ok(Ok(said)) => exchange.land(said, head.recorded(&stream.body)).is_ok(),
+            Ok(Ok(said)) => exchange.record(said, head.recorded(&stream.body)).is_ok(),
             Ok(Err(Broken::ErrorEvent(fault, event))) => {
                 let _ = exchange.give_up(
                     &fault,
@@ -104,7 +107,7 @@ impl Stream {
 
     async fn next_chunk(&self, reply: &mut upstream::Reply) -> Result<Option<Bytes>, Broken> {
         let so_far = self.reader.so_far();
-        if so_far.progress == Progress::Closed || so_far.error.is_some() {
+        if (self.is_of_a_model && so_far.progress == Progress::Closed) || so_far.error.is_some() {
             let last = tokio::time::timeout(LINGER, reply.chunk()).await;
             let last = last.ok().and_then(Result::ok).flatten();
             // Keep-alives after the last event could go on for ever.

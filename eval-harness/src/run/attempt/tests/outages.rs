@@ -114,22 +114,24 @@ fn an_unheard_of_error_for_unlike_requests_stops_the_run() {
     let (project, provider) = (Project::new(), odd_for(&[0, 1, 2]));
     let run = project.live();
     let reason = |case: &str| unknown(run.case(case, |at| ask(&provider, case, at)));
-    assert_has(&reason("a"), "about the request or about the account");
-    assert_has(&reason("b"), "unlike requests meet the same error");
-    assert_has(&reason("c"), "live calls have stopped");
+    assert_has(&reason("a"), "may be about the account");
+    assert_has(&reason("b"), "The moon is full");
+    assert_has(&reason("c"), "stopped: unlike requests meet the same error");
+    assert!(run.context.calls.blame_timeouts().unwrap().is_empty());
     assert_eq!((provider.requests().len(), project.files().len()), (2, 0));
 }
 
 #[test]
 fn an_unheard_of_error_is_an_answer_beside_an_answer_and_is_asked_again_when_live() {
-    let (project, provider) = (Project::new(), odd_for(&[1, 2]));
+    let (project, provider) = (Project::new(), odd_for(&[0, 2]));
     let body = |run: &Run, case: &str| {
         String::from_utf8(resolved(run.case(case, |at| ask(&provider, case, at))).unwrap()).unwrap()
     };
     let run = project.live();
+    unknown(run.case("bad", |at| ask(&provider, "bad", at)));
     assert_has(&body(&run, "good"), "fine");
-    assert_has(&body(&run, "bad"), "req_1");
-    assert_has(&body(&project.replay(), "bad"), "req_1");
+    assert_eq!(run.context.calls.blame_timeouts().unwrap(), ["bad".to_owned()].into());
+    assert_has(&body(&project.replay(), "bad"), "req_0");
     assert_has(&body(&project.live(), "bad"), "The moon is full");
     assert_has(&body(&project.live(), "bad"), "fine");
 }
@@ -140,4 +142,5 @@ fn an_answer_to_the_same_request_does_not_make_an_error_its_own() {
     let run = project.live();
     resolved(run.case("a", |at| ask(&provider, "hi", at)));
     assert_has(&unknown(run.case("b", |at| ask(&provider, "hi", at))), "The moon is full");
+    assert!(run.context.calls.blame_timeouts().unwrap().is_empty());
 }
