@@ -1,11 +1,7 @@
 // One case: its line in the list, and what it opens to.
 
+const { overview, cases } = data();
 const MARKS = 30;
-
-function block(title, content) {
-  const pre = make("pre", content.length ? content : make("span.muted", "(empty)"));
-  return make("div", make("h4", title), pre);
-}
 
 function outputs(before, now) {
   if (before === null) return now !== null && block("Output", now);

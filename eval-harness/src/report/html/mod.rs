@@ -2,11 +2,13 @@
 
 mod cases;
 mod embed;
+mod shell;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use self::shell::Page;
 use super::Step;
 use super::claims::Claims;
 use super::facts::Fact;
@@ -15,29 +17,17 @@ use super::{Summary, wording};
 use crate::gate::{Rate, Rates};
 use crate::stats::Range;
 
-/// The policy lets the page load nothing and send nothing.
-const START: &str = concat!(
-    r#"<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>Eval report</title>
-<style>
-"#,
-    include_str!("page.css"),
-    "</style>\n",
-    include_str!("page.html"),
-);
-const END: &str = concat!(
-    "<script type=\"module\">\n",
-    include_str!("elements.js"),
-    include_str!("diff.js"),
-    include_str!("case.js"),
-    include_str!("list.js"),
-    include_str!("overview.js"),
-    "</script>\n</html>\n"
-);
+const PAGE: Page = Page {
+    title: "Eval report",
+    style: include_str!("page.css"),
+    body: include_str!("page.html"),
+    scripts: &[
+        include_str!("diff.js"),
+        include_str!("case.js"),
+        include_str!("list.js"),
+        include_str!("overview.js"),
+    ],
+};
 
 #[derive(Serialize)]
 struct Overview<'a> {
@@ -112,11 +102,13 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         coverage: summary.covered(),
         evidence: summary.grounds(),
     };
-    write!(out, "{START}<script type=\"application/json\" id=\"data\">{{\"overview\":")?;
-    out.write_all(&embed::json(&overview)?)?;
-    write!(out, ",\"cases\":")?;
-    cases::write(summary, out)?;
-    write!(out, "}}</script>\n{END}")
+    PAGE.write(out, |out| {
+        write!(out, "{{\"overview\":")?;
+        out.write_all(&embed::json(&overview)?)?;
+        write!(out, ",\"cases\":")?;
+        cases::write(summary, out)?;
+        write!(out, "}}")
+    })
 }
 
 fn repeats(summary: &Summary<'_>) -> Table {

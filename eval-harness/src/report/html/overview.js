@@ -32,7 +32,7 @@ function decision() {
     make("p.muted", suite),
     make("h1", `${passes ? "✓" : "✕"} Gate: ${word}`, reasons && make("span", ` · ${reasons}`)),
     facts(notices),
-    next.map(({ advice, command }) => [make("p", `Next: ${advice}`), command && make("pre", command)]),
+    next.map(({ advice, command }) => [make("p", `Next: ${advice}`), command && make("pre.command", command)]),
   );
 }
 
@@ -49,8 +49,8 @@ function section(id, hasContent, ...content) {
   add(document.querySelector("nav"), Object.assign(make("a", byId(id).querySelector("h2").textContent), { href: `#${id}` }));
 }
 
-const state = (text) => make(`span.badge.${text === "ok" ? "good" : "bad"}`, text);
-const cause = (text, at) => (at < overview.groups ? filterLink("cause", text) : text);
+const state = (text, _, column) => column ? text : make(`span.badge.${text === "ok" ? "good" : "bad"}`, text);
+const cause = (text, at, column) => (!column && at < overview.groups ? filterLink("cause", text) : text);
 const slice = (chart) => make("div.chart", make("div", filterLink("tag", chart.name)), bars(chart));
 
 decision();
@@ -65,7 +65,7 @@ section(
 section(
   "failures",
   overview.causes.rows.length,
-  make("div.columns", table(overview.causes, cause), table(overview.failing_slices, (name) => filterLink("tag", name))),
+  make("div.columns", table(overview.causes, cause), table(overview.failing_slices, (name, _, column) => column ? name : filterLink("tag", name))),
 );
 section(
   "slices",
