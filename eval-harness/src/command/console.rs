@@ -98,7 +98,9 @@ impl Console {
     /// Takes finished cases. They come in any order, and are printed in name order.
     pub(super) fn add(&mut self, gate: &Gate, run: &Run, finished: &[usize]) {
         if let Some(progress) = &mut self.progress {
-            finished.iter().for_each(|&position| progress.add(&gate.compare(run, position)));
+            for comparison in finished.iter().map(|&position| gate.compare(run, position)) {
+                progress.add(comparison.results, !comparison.changes.is_empty());
+            }
         }
         let (printed, mut text) = (self.printed(), String::new());
         let Some(is_ready) = &mut self.is_ready else { return };

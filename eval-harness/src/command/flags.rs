@@ -59,7 +59,10 @@ struct Flags {
     held_out: bool,
     /// Use the baseline and recordings of this model or prompt
     #[arg(long, env = "EVAL_VARIANT", value_name = "NAME", default_value = "default")]
-    variant: Variant,
+    variant: Vec<Variant>,
+    /// Run these variants and set them side by side (`default` is the plain one)
+    #[arg(long, env = "EVAL_COMPARE", value_name = "A,B,C", value_delimiter = ',', value_parser = listed_variant, conflicts_with_all = ["accept", "against", "variant", "audit", "calibrate"])]
+    compare: Vec<Variant>,
     /// Compare with another variant's baseline (`default` is the plain one)
     #[arg(long, env = "EVAL_AGAINST", value_name = "NAME")]
     against: Option<Variant>,
@@ -175,9 +178,12 @@ impl Flags {
         }
         flags.reason.take_if(|reason| ["", REASON_TO_FILL_IN].contains(&reason.trim()));
 
-        for (flag, is_on) in
-            [("accept", flags.accept), ("audit", flags.audit), ("calibrate", flags.calibrate)]
-        {
+        for (flag, is_on) in [
+            ("accept", flags.accept),
+            ("audit", flags.audit),
+            ("calibrate", flags.calibrate),
+            ("compare", !flags.compare.is_empty()),
+        ] {
             if is_on
                 && matches.value_source(flag) == Some(ValueSource::EnvVariable)
                 && variable("CI").is_some()
@@ -188,6 +194,7 @@ impl Flags {
                 return Err(Error::new(cause).help(help));
             }
         }
+        flags.check_variants()?;
         if flags.audit && !flags.from.is_empty() {
             return Err(Error::new("--audit cannot be used with --from or EVAL_FROM")
                 .help("it tries today's scorers, and reads no stored run"));
@@ -215,6 +222,23 @@ impl Flags {
         Ok(flags)
     }
 
+    fn check_variants(&self) -> Result<()> {
+        let repeated =
+            (1..self.compare.len()).find(|&at| self.compare[..at].contains(&self.compare[at]));
+        if self.variant.iter().any(|other| *other != self.variant[0]) {
+            let names: Vec<_> = self.variant.iter().map(Variant::to_string).collect();
+            let help = format!("to set them side by side, use `--compare {}`", names.join(","));
+            Err(Error::new("--variant takes one name, and was given several").help(help))
+        } else if let Some(at) = repeated {
+            Err(Error::new(format_args!("--compare names `{}` twice", self.compare[at])))
+        } else if self.compare.len() == 1 {
+            Err(Error::new("--compare takes two or more variants")
+                .help("separate them with commas, as in `--compare default,small`"))
+        } else {
+            Ok(())
+        }
+    }
+
     fn to_command(&self) -> Result<Command> {
         let accept = self.accept.then(|| Accept { reason: self.reason.clone() });
         let is_one_test = self.libtest.exact && self.libtest.filters.len() == 1;
@@ -228,12 +252,15 @@ impl Flags {
             Some(run) if self.rescore => Source::Rescore(run),
             Some(run) => Source::Stored([run].into_iter().chain(from).collect()),
         };
-        let is_new_run = matches!(source, Source::New) && !self.audit && !self.calibrate;
+        let is_new_run = matches!(source, Source::New)
+            && !self.audit
+            && !self.calibrate
+            && self.compare.is_empty();
         Ok(match nextest {
             _ if self.libtest.list => Command::List,
             Some(run_id) if is_new_run => Command::Nextest { run_id, accept },
             Some(_) => {
-                let cause = "--from, --resume, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
+                let cause = "--from, --resume, --compare, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
                 return Err(Error::new(cause).help("use `cargo test` for them"));
             }
             None if self.calibrate => Command::Calibrate(if self.held_out {
@@ -241,6 +268,9 @@ impl Flags {
             } else {
                 SampleKind::Development
             }),
+            None if !self.compare.is_empty() => {
+                Command::Compare { variants: self.compare.clone(), source }
+            }
             None if self.audit => Command::Audit,
             None => Command::Run { source, accept },
         })
@@ -253,7 +283,7 @@ impl Flags {
         let usual_format = if libtest.quiet { FormatSetting::Terse } else { FormatSetting::Pretty };
         RunOptions {
             selection,
-            variant: self.variant,
+            variant: self.variant.into_iter().next().unwrap_or_default(),
             against: self.against,
             replies: match (self.fresh, self.live) {
                 (true, _) => Replies::Fresh,
@@ -304,6 +334,11 @@ impl Flags {
 
 fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// A list may have a space after each comma.
+fn listed_variant(name: &str) -> std::result::Result<Variant, &'static str> {
+    name.trim().parse()
 }
 
 fn dollars(text: &str) -> std::result::Result<f64, &'static str> {

@@ -3,6 +3,7 @@
 mod accept;
 mod audit;
 mod calibrate;
+mod compare;
 mod console;
 mod flags;
 mod nextest;

@@ -9,7 +9,7 @@ mod shown {
 
     use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-    use crate::gate::Comparison;
+    use crate::record::Results;
 
     /// A shorter run is over before a progress line could be read.
     const DELAY: Duration = Duration::from_millis(500);
@@ -26,10 +26,9 @@ mod shown {
         pub(in crate::command) fn start(cases: usize) -> Option<Self> {
             let is_watched =
                 std::io::stdout().is_terminal() && !ProgressDrawTarget::stderr().is_hidden();
-            let style = ProgressStyle::with_template(
-                "[{bar:24}] {pos}/{len} cases, {msg}, about {eta} left",
-            )
-            .ok()?;
+            let style =
+                ProgressStyle::with_template("[{bar:24}] {pos}/{len} cases{msg}, about {eta} left")
+                    .ok()?;
             is_watched.then(|| Self {
                 bar: ProgressBar::with_draw_target(
                     Some(cases as u64),
@@ -42,17 +41,22 @@ mod shown {
             })
         }
 
-        pub(in crate::command) fn add(&mut self, comparison: &Comparison<'_>) {
+        pub(in crate::command) fn add(&mut self, results: &Results, has_changed: bool) {
             self.bar.inc(1);
-            self.changes += usize::from(!comparison.changes.is_empty());
-            let extras = comparison.results.iter().filter_map(|(_, ended)| ended.extras.as_ref());
+            self.changes += usize::from(has_changed);
+            let extras = results.iter().filter_map(|(_, ended)| ended.extras.as_ref());
             let usages = extras.flat_map(|extras| [extras.usage, extras.scorer_usage]);
             self.cost += usages.filter_map(|usage| usage?.cost_usd).sum::<f64>();
             if self.bar.is_hidden() && self.started.elapsed() > DELAY {
                 self.bar.set_draw_target(ProgressDrawTarget::stderr_with_hz(8));
             }
             let cost = if self.cost > 0.0 { format!(", ${:.2}", self.cost) } else { String::new() };
-            self.bar.set_message(format!("{} changed{cost}", self.changes));
+            let changes = if self.changes > 0 {
+                format!(", {} changed", self.changes)
+            } else {
+                String::new()
+            };
+            self.bar.set_message(changes + &cost);
         }
     }
 
@@ -73,7 +77,7 @@ mod shown {
             None
         }
 
-        pub(in crate::command) fn add(&mut self, _: &crate::gate::Comparison<'_>) {
+        pub(in crate::command) fn add(&mut self, _: &crate::record::Results, _: bool) {
             match *self {}
         }
     }

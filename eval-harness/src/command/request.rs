@@ -17,6 +17,10 @@ pub(super) enum Command {
         run_id: String,
         accept: Option<Accept>,
     },
+    Compare {
+        variants: Vec<Variant>,
+        source: Source,
+    },
     Audit,
     Calibrate(SampleKind),
 }

@@ -53,6 +53,11 @@ impl Setup {
         }
     }
 
+    /// The same suite and checkout, under other options.
+    pub(super) fn with(&self, options: RunOptions) -> Self {
+        Self { checkout: self.checkout().into(), ..Self::new(self.suite.clone(), options) }
+    }
+
     pub(super) fn runs(&self) -> Runs {
         Runs::of(&self.target, &self.options.variant)
     }

@@ -37,7 +37,7 @@ pub(super) fn open(
 ) -> Result<Opened> {
     let opened = match source {
         Source::New => begin(setup, cases),
-        Source::Resume(run) => resume(setup, cases, run),
+        Source::Resume(run) => resume(setup, cases, run, is_accepting),
         Source::Stored(runs) => {
             stored(setup, cases, runs, Strictness::InputAndGrading, is_accepting)
         }
@@ -91,7 +91,12 @@ fn start(setup: &Setup, folder: RunFolder, mut run: Run) -> Result<Opened> {
     Ok(Opened { run, folder: Some(folder), left: Some(Left { writer, rescore: None }) })
 }
 
-fn resume(setup: &Setup, cases: &Arc<Cases>, named: &StoredRun) -> Result<Opened> {
+fn resume(
+    setup: &Setup,
+    cases: &Arc<Cases>,
+    named: &StoredRun,
+    is_accepting: bool,
+) -> Result<Opened> {
     let mut stored = find(setup, named)?;
     let folder = RunFolder::take(&stored.folder)?;
     let results = read(std::slice::from_mut(&mut stored), cases, Strictness::InputAndGrading, None);
@@ -119,7 +124,8 @@ fn resume(setup: &Setup, cases: &Arc<Cases>, named: &StoredRun) -> Result<Opened
             "the policy has changed since this run",
         ),
         (then.labels != now.labels, "the suite's labels have changed since this run"),
-        (then.variant != now.variant, "this run is of another variant"),
+        // Accepting another variant's run promotes it.
+        (then.variant != now.variant && !is_accepting, "this run is of another variant"),
         (
             then.is_fresh() && !now.is_fresh(),
             "this run was made with --fresh, which resuming it takes too",

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::request::Command;
 use super::settings::SuiteSettings;
 use super::setup::{Exit, Setup};
-use super::{audit, calibrate, console, flags, nextest, run};
+use super::{audit, calibrate, compare, console, flags, nextest, run};
 use crate::calls::{Mask, Price};
 use crate::error::{Error, Result};
 use crate::gate::{Policy, Rule, milliseconds};
@@ -312,6 +312,7 @@ fn start(settings: SuiteSettings) -> Result<Exit> {
         Command::List => console::list(&setup),
         Command::Run { source, accept } => run::run(&setup, source, accept.as_ref()),
         Command::Nextest { run_id, accept } => nextest::run(&setup, run_id, accept.as_ref()),
+        Command::Compare { variants, source } => compare::run(&setup, variants, source),
         Command::Audit => audit::run(&setup),
         Command::Calibrate(sample) => calibrate::run(&setup, *sample),
     }

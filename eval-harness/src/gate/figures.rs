@@ -45,8 +45,8 @@ pub(crate) struct Rate {
 }
 
 /// Values of cases, added up by group where cases have one.
-struct Clusters<'a, T> {
-    values: Vec<T>,
+pub(super) struct Clusters<'a, T> {
+    pub(super) values: Vec<T>,
     groups: HashMap<&'a str, usize>,
 }
 
@@ -57,7 +57,7 @@ impl<T> Default for Clusters<'_, T> {
 }
 
 impl<'a, T: Default> Clusters<'a, T> {
-    fn of(&mut self, group: Option<&'a str>) -> &mut T {
+    pub(super) fn of(&mut self, group: Option<&'a str>) -> &mut T {
         let new = self.values.len();
         let index = match group {
             Some(group) => *self.groups.entry(group).or_insert(new),

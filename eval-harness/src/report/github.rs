@@ -32,6 +32,10 @@ pub(super) fn add_job_summary(summary: &Summary<'_>, markdown: &str, folder: &Pa
             return;
         }
     }
+    append_summary(path, markdown);
+}
+
+pub(super) fn append_summary(path: &Path, markdown: &str) {
     let append = || {
         let mut file = File::options().create(true).append(true).open(path)?;
         if file.metadata()?.len() + markdown.len() as u64 >= SUMMARY_BYTES {

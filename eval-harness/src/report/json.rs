@@ -13,7 +13,7 @@ use crate::gate::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
 use crate::record::{JudgeStatus, Rescored};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -70,13 +70,13 @@ pub(super) fn markdown(summary: &Summary<'_>) -> Result<String> {
 }
 
 #[derive(Default)]
-struct Page {
-    text: String,
+pub(super) struct Page {
+    pub(super) text: String,
     is_cut: bool,
 }
 
 impl Page {
-    fn line(&mut self, line: &str) {
+    pub(super) fn line(&mut self, line: &str) {
         self.is_cut |= self.text.len() + line.len() > LIMIT;
         if !self.is_cut {
             let _ = writeln!(self.text, "{line}");
@@ -87,12 +87,12 @@ impl Page {
         self.line(&format!("### {}\n", prose(title)));
     }
 
-    fn list(&mut self, items: impl Iterator<Item = String>) {
+    pub(super) fn list(&mut self, items: impl Iterator<Item = String>) {
         items.for_each(|item| self.line(&format!("- {item}")));
         self.text.push('\n');
     }
 
-    fn facts(&mut self, facts: &[Fact]) {
+    pub(super) fn facts(&mut self, facts: &[Fact]) {
         self.list(facts.iter().map(|(label, text)| format!("**{label}:** {}", prose(text))));
     }
 
@@ -102,7 +102,7 @@ impl Page {
     }
 
     /// `rows` are the first of `all`, and are Markdown already.
-    fn rows(&mut self, title: &str, head: &[&str], rows: Vec<Vec<String>>, all: usize) {
+    pub(super) fn rows(&mut self, title: &str, head: &[&str], rows: Vec<Vec<String>>, all: usize) {
         if all == 0 {
             return;
         }
@@ -148,7 +148,7 @@ impl Page {
 
 /// A sentence that may hold users' text. Any word that could be markup, a link, an emoji or a
 /// mention is set as code.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let is_inert = |word: &str| {
         word.bytes().all(|b| !b.is_ascii_punctuation() || b".,;%()+-=/'\"^?".contains(&b))
             && !word.contains("www.")

@@ -1,6 +1,7 @@
 //! Telling people and programs what the gate decided. Every report draws the one [`Summary`].
 
 mod claims;
+mod compare;
 mod coverage;
 mod detail;
 mod diff;
@@ -26,6 +27,7 @@ mod transcript;
 mod wording;
 mod write;
 
+pub(crate) use compare::SideBySide;
 use coverage::Coverage;
 pub(crate) use diff::Trend;
 use evidence::Evidence;

@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::files;
 use crate::gate::Reason;
 
-const JSON: &str = "report.json";
-const MARKDOWN: &str = "summary.md";
+pub(super) const JSON: &str = "report.json";
+pub(super) const MARKDOWN: &str = "summary.md";
 pub(super) const HTML: &str = "report.html";
 const JUNIT: &str = "junit.xml";
 

@@ -1,9 +1,11 @@
 //! The arithmetic of rates, intervals and tests. It knows nothing of cases or baselines.
 
+mod holm;
 mod interval;
 mod paired;
 mod tally;
 
+pub(crate) use holm::{Corrected, holm};
 pub(crate) use interval::{Range, rate_interval};
 pub(crate) use paired::{Difference, sign_flip_p};
 pub(crate) use tally::Tally;

@@ -18,6 +18,11 @@ pub(crate) struct Difference {
 impl Difference {
     /// Each cluster is the sum of its cases' differences, and how many cases it has.
     pub(crate) fn of(clusters: &[(f64, usize)]) -> Option<Self> {
+        Self::at(clusters, 0.05)
+    }
+
+    /// With an interval that misses the true mean at the rate `level`.
+    pub(super) fn at(clusters: &[(f64, usize)], level: f64) -> Option<Self> {
         let (mut sum, mut cases, mut moved) = (0.0, 0, Vec::new());
         for &(difference, size) in clusters {
             sum += difference;
@@ -38,7 +43,7 @@ impl Difference {
         let count = clusters.len() as f64;
         let interval = StudentsT::new(0.0, 1.0, (count - 1.0).min(10_000.0)).ok().map(|student| {
             let error = (spread * count / (count - 1.0)).sqrt() / cases as f64;
-            let margin = student.inverse_cdf(0.975) * error;
+            let margin = student.inverse_cdf(1.0 - level / 2.0) * error;
             Range { low: (mean - margin).max(-1.0), high: (mean + margin).min(1.0) }
         });
         Some(Self { cases, mean, interval, p_value: sign_flip_p(&moved) })

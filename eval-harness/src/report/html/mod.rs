@@ -1,6 +1,7 @@
 //! `report.html`: one static page, whose script draws the summary that is embedded in it as JSON.
 
 mod cases;
+pub(super) mod compare;
 mod embed;
 mod shell;
 
