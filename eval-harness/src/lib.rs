@@ -116,4 +116,5 @@ pub use run::{Attempt, Fixture, Observed};
 pub mod prelude;
 pub use command::Suite;
 pub use data::{File, HeldBackFiles, Message, PastToolCall, Row, SeedFiles, Turn};
+pub use judge::simulated_user::SimulatedUser;
 pub use score::{IntoScore, Outcome, Score, Unknown, scorers, trajectory};

@@ -130,7 +130,7 @@ impl Store {
     /// Removes the scorers' recordings from a copy, so that they are made anew.
     pub(crate) fn forget_scorers(&self) -> Result<()> {
         self.retain(&|_, entry| {
-            Ok(Recording::read(&entry.path)?.is_none_or(|old| old.place.stage == Stage::System))
+            Ok(Recording::read(&entry.path)?.is_none_or(|old| old.place.stage != Stage::Scorer))
         })
     }
 

@@ -9,11 +9,13 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::journal::Journal;
 use super::open_files;
 use super::recording::{Place, Recording, Reply};
 use super::secrets::{self, Secrets};
 use super::shared::{Calls, Context};
 use super::store::FIXTURE_MARK;
+use super::trace::timeline::Timeline;
 use super::trace::{Identity, Trace};
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
@@ -50,6 +52,7 @@ pub(super) struct CallState {
     pub(super) secrets: Secrets,
     pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     pub(super) endpoints: Vec<Endpoint>,
+    pub(super) journal: Journal,
     pub(super) has_missed: bool,
     /// How many stray requests and shortages of files the run had seen when the attempt began.
     pub(super) strays_before: usize,
@@ -91,6 +94,7 @@ impl Caller {
             secrets: context.calls.secrets.clone(),
             pinned: BTreeMap::new(),
             endpoints: Vec::new(),
+            journal: Journal::default(),
             has_missed: false,
             strays_before: context.calls.strays.count(),
             shortages_before: open_files::shortages(),
@@ -127,6 +131,14 @@ impl Caller {
 
     pub(super) fn state(&self) -> MutexGuard<'_, CallState> {
         locked(&self.shared.state)
+    }
+
+    /// Calls that are made aside take none of the attempt's time.
+    pub(super) fn on_timeline<T>(&self, change: impl FnOnce(&mut Timeline) -> T) -> T {
+        match self.stage {
+            Stage::Aside => change(&mut Timeline::default()),
+            _ => self.trace().on_timeline(change),
+        }
     }
 
     pub(crate) fn is_fixture(&self) -> bool {
@@ -216,9 +228,9 @@ impl Caller {
         if let Reply::Timeout { .. } = recording.reply {
             self.trace().run_out();
         } else {
-            self.trace()
-                .on_timeline(|calls| calls.add(key, &recording.overlap, recording.latency_ms));
+            self.on_timeline(|calls| calls.add(key, &recording.overlap, recording.latency_ms));
         }
+        self.follow_reply(placed.key, recording);
         self.trace().call(Call {
             key,
             reply: recording.reply_fingerprint(),

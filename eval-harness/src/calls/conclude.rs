@@ -20,6 +20,7 @@ impl Caller {
         #[cfg(feature = "endpoint")]
         self.close_endpoints(traced.overruled.is_some());
         self.doubt(&mut traced, score.as_deref());
+        self.keep_trajectory(&mut traced);
         if self.has_called() || !self.state().secrets.is_empty() {
             self.scrub_all(&mut traced, score);
         }
@@ -80,7 +81,7 @@ impl Caller {
     ///
     /// A stray request is seldom the attempt's own, and then the next go meets none. And under
     /// `--live`, an attempt that ended `unknown` on nothing but old replies asks anew for the
-    /// scorer's, or if there are none, the system's.
+    /// scorer's, or if there are none, the system's. So it does for a simulated user's unusable reply.
     pub(crate) fn asking_again(&self, traced: &Traced, outcome: Outcome) -> Option<Self> {
         let (restarts, has_asked_again) = {
             let state = self.state();
@@ -91,13 +92,20 @@ impl Caller {
             again.state().restarts = restarts + 1;
             return Some(again);
         }
-        let is_ours = traced.overruled.is_some();
-        if outcome != Outcome::Unknown || is_ours || !self.calls().live || has_asked_again {
+        let by_user = traced.cause == Some(Cause::SimulatedUser);
+        let by_reply = outcome == Outcome::Unknown && traced.overruled.is_none();
+        if !(by_user || by_reply) || !self.calls().live || has_asked_again {
             return None;
         }
         let calls = || traced.calls.iter().filter(|call| call.origin.is_model());
         let by_scorer = calls().any(|call| call.stage == Stage::Scorer);
-        let suspects = || calls().filter(|call| !by_scorer || call.stage == Stage::Scorer);
+        let last_aside = calls().rfind(|call| call.stage == Stage::Aside).map(|call| call.key);
+        let suspects = || {
+            calls().filter(|call| match by_user {
+                true => Some(call.key) == last_aside,
+                false => !by_scorer || call.stage == Stage::Scorer,
+            })
+        };
         if suspects().next().is_none() || suspects().any(|call| !call.replayed) {
             return None;
         }

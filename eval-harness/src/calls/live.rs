@@ -59,7 +59,7 @@ impl LiveCall {
         timed_out: Option<(Fingerprint, Recording)>,
     ) -> Self {
         let (key, trace) = (placed.key, caller.trace());
-        let (after_ms, spent) = trace.on_timeline(|calls| (calls.open(key), calls.total()));
+        let (after_ms, spent) = caller.on_timeline(|calls| (calls.open(key), calls.total()));
         let was_blamed = |(_, old): &(_, Recording)| {
             matches!(old.reply, Reply::Timeout { others_answered: true, .. })
         };
@@ -180,7 +180,7 @@ impl LiveCall {
         // Held until the call is closed, so that a retry finds its key free in the trace too.
         let state = self.finish(|shared| {
             shared.caller.trace().fault(key, reason.clone());
-            shared.caller.trace().on_timeline(|calls| calls.close(key, shared.after_ms));
+            shared.caller.on_timeline(|calls| calls.close(key, shared.after_ms));
             *locked(&shared.sent) = None;
             self.caller().state()
         });
@@ -261,6 +261,9 @@ impl Shared {
                 }
             }
         }
+        if placed.place.stage == Stage::Aside {
+            caller.unresolved(format_args!("a call made aside got no reply in {limit_ms} ms"));
+        }
         caller.trace().run_out();
     }
 
@@ -304,7 +307,7 @@ impl Shared {
             redactions,
             usage,
             latency_ms: millis(latency),
-            overlap: caller.trace().on_timeline(|calls| calls.close(placed.key, self.after_ms)),
+            overlap: caller.on_timeline(|calls| calls.close(placed.key, self.after_ms)),
         };
         (recording, sent.and_then(|(_, permit)| permit))
     }

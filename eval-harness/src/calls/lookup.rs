@@ -117,6 +117,8 @@ impl Caller {
         // A pinned value is the same for the system and for the scorer.
         let stage = if origin.is_model() { self.stage() } else { Stage::System };
         let mut state = self.state();
+        let is_followed = origin.is_model() && stage == Stage::System && !self.is_fixture();
+        let asked = is_followed.then(|| state.journal.follow(&request)).flatten();
         state.secrets.take_fields(&mut request);
         state.secrets.redact_request(&mut request);
         self.calls().masks.apply(&mut request);
@@ -128,6 +130,7 @@ impl Caller {
             place.occurrence += 1;
         }
         state.first_free.insert(series, place.occurrence + 1);
+        state.journal.expect(place.key(fingerprint), asked);
         PlacedRequest {
             request,
             fingerprint,

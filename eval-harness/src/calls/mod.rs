@@ -20,6 +20,7 @@ mod timeouts;
 // The calls of one attempt.
 mod caller;
 mod conclude;
+mod journal;
 mod live;
 mod lookup;
 mod miss;

@@ -51,7 +51,7 @@ pub(crate) struct Place {
 impl Place {
     /// Names the recording of the request with this fingerprint.
     pub(crate) fn key(self, request: Fingerprint) -> Fingerprint {
-        let stage = if self.stage == Stage::System { "system" } else { "scorer" };
+        let stage = self.stage.name();
         request.then(self.attempt.to_le_bytes()).then(stage).then(self.occurrence.to_le_bytes())
     }
 }
@@ -110,10 +110,8 @@ impl Reply {
         let mut text = self.whole_text();
         let redactions = match self {
             #[cfg(feature = "endpoint")]
-            Self::Http { body: Body::Base64(digits), .. } => {
-                use base64::prelude::{BASE64_STANDARD, Engine};
-                let bytes = BASE64_STANDARD.decode(digits).unwrap_or_default();
-                secrets.seal_encoded(&mut text, &String::from_utf8_lossy(&bytes), salt)
+            Self::Http { body: Body::Base64(_), .. } => {
+                secrets.seal_encoded(&mut text, &String::from_utf8_lossy(&self.body()), salt)
             }
             _ => secrets.seal(&mut text, salt, is_error),
         };
@@ -132,6 +130,18 @@ impl Reply {
         secrets.restore(&mut text, redactions)?;
         self.set_text(text);
         Ok(())
+    }
+
+    /// The bytes of an HTTP reply's body.
+    pub(super) fn body(&self) -> Vec<u8> {
+        match self {
+            #[cfg(feature = "endpoint")]
+            Self::Http { body: Body::Base64(digits), .. } => {
+                use base64::prelude::{BASE64_STANDARD, Engine};
+                BASE64_STANDARD.decode(digits).unwrap_or_default()
+            }
+            _ => self.whole_text().into_bytes(),
+        }
     }
 
     fn whole_text(&self) -> String {

@@ -45,7 +45,8 @@ mod shown {
             self.bar.inc(1);
             self.changes += usize::from(has_changed);
             let extras = results.iter().filter_map(|(_, ended)| ended.extras.as_ref());
-            let usages = extras.flat_map(|extras| [extras.usage, extras.scorer_usage]);
+            let usages =
+                extras.flat_map(|extras| [extras.usage, extras.scorer_usage, extras.aside_usage]);
             self.cost += usages.filter_map(|usage| usage?.cost_usd).sum::<f64>();
             if self.bar.is_hidden() && self.started.elapsed() > DELAY {
                 self.bar.set_draw_target(ProgressDrawTarget::stderr_with_hz(8));

@@ -18,6 +18,7 @@ pub(crate) struct Measures {
     /// Over the declared attempts that report usage; `None` if any of them has no price.
     pub(crate) mean_cost_usd: Option<f64>,
     pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) aside_usage: Option<Usage>,
     pub(crate) fixture_usage: Option<Usage>,
     pub(crate) confirmation_attempts: usize,
     pub(crate) confirmation_usage: Option<Usage>,
@@ -82,11 +83,15 @@ impl Measures {
                     with_usage += u32::from(extras.usage.is_some());
                     extras.usage.inspect(|usage| usage.add_to(&mut measures.usage));
                     extras.scorer_usage.inspect(|usage| usage.add_to(&mut measures.scorer_usage));
+                    extras.aside_usage.inspect(|usage| usage.add_to(&mut measures.aside_usage));
                     for (name, &value) in &extras.metrics {
                         metrics.entry(name).or_default().add(value);
                     }
                 } else {
-                    for usage in [extras.usage, extras.scorer_usage].into_iter().flatten() {
+                    for usage in [extras.usage, extras.scorer_usage, extras.aside_usage]
+                        .into_iter()
+                        .flatten()
+                    {
                         usage.add_to(&mut measures.confirmation_usage);
                     }
                 }

@@ -42,11 +42,20 @@ impl Model {
     }
 
     pub(super) fn prompt(&self, rubric: &Rubric, material: String) -> Prompt {
-        let schema = || serde_json::from_str(&prompt::schema(rubric)).expect("the schema is JSON");
+        let schema = serde_json::from_str(&prompt::schema(rubric)).expect("the schema is JSON");
+        self.prompt_of(prompt::instructions(rubric), material, schema)
+    }
+
+    pub(super) fn prompt_of(
+        &self,
+        system: String,
+        user: String,
+        schema: serde_json::Value,
+    ) -> Prompt {
         Prompt {
-            system: prompt::instructions(rubric),
-            user: material,
-            schema: self.has_schema.then(schema),
+            system,
+            user,
+            schema: self.has_schema.then_some(schema),
             temperature: self.temperature,
             max_tokens: self.max_tokens,
             seed: self.seed,

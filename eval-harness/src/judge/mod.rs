@@ -13,6 +13,7 @@ mod rubric;
 mod scale;
 #[cfg(feature = "judge")]
 mod similarity;
+pub(crate) mod simulated_user;
 mod task;
 mod verdict;
 
@@ -24,6 +25,7 @@ pub use task::Task;
 use crate::attempt::Attempt;
 use crate::fingerprint::Fingerprint;
 use crate::record::{Judgement, Label, Limits};
+use crate::score::trajectory::Trajectory;
 use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
 use crate::trace::JudgeUse;
@@ -211,7 +213,13 @@ impl Judge {
         if let Some(cause) = self.rubric.lacks(task) {
             return Err(Score::unknown(cause));
         }
-        Ok(self.model.prompt(&self.rubric, prompt::material(task, &gradable(output)?)))
+        task.trajectory.map(Trajectory::steps).transpose().map_err(Score::unknown)?;
+        let mut prompt =
+            self.model.prompt(&self.rubric, prompt::material(task, &gradable(output)?));
+        if task.trajectory.is_some() {
+            prompt.system.push_str(prompt::OF_A_TRAJECTORY);
+        }
+        Ok(prompt)
     }
 
     /// Keeps a verdict in the run's record, where `--review` finds it.
@@ -242,7 +250,8 @@ impl Judge {
         };
         let wanted = task.reference.or(task.criterion).unwrap_or(self.rubric.text);
         let score = score.named(self.name).comparing(output, wanted);
-        match task.row.and_then(|row| row.score_without_criterion(output)) {
+        let steps = || task.trajectory.cloned().unwrap_or_else(|| attempt.trajectory());
+        match task.row.and_then(|row| row.score_without_criterion(output, &steps)) {
             Some(other_checks) => all([score, other_checks]),
             None => score,
         }

@@ -1,6 +1,7 @@
 //! What a judge is told besides the output.
 
 use crate::data::Row;
+use crate::score::trajectory::Trajectory;
 
 /// What the system was asked, and what its output is to be held against.
 ///
@@ -16,13 +17,14 @@ pub struct Task<'a> {
     pub(super) criterion: Option<&'a str>,
     pub(super) reference: Option<&'a str>,
     pub(super) context: Option<Vec<&'a str>>,
+    pub(super) trajectory: Option<&'a Trajectory>,
     pub(super) row: Option<&'a Row>,
 }
 
 impl<'a> Task<'a> {
     /// A task of nothing but its input.
     pub fn new(input: &'a str) -> Self {
-        Self { input, criterion: None, reference: None, context: None, row: None }
+        Self { input, criterion: None, reference: None, context: None, trajectory: None, row: None }
     }
 
     /// What this output must do, besides what the rubric says.
@@ -40,6 +42,13 @@ impl<'a> Task<'a> {
     /// The passages that the system retrieved, which may be none.
     pub fn context<P: AsRef<str>>(mut self, passages: &'a [P]) -> Self {
         self.context = Some(passages.iter().map(AsRef::as_ref).collect());
+        self
+    }
+
+    /// What the system did on its way to the output. The judge sees every step, without tokens or
+    /// times. A labelled sample gives one under `trajectory`, as the run record writes it.
+    pub fn trajectory(mut self, steps: &'a Trajectory) -> Self {
+        self.trajectory = Some(steps);
         self
     }
 }

@@ -58,7 +58,7 @@ fn parse(reply: &str, material: &str, scale: Option<Scale>) -> Result<Score, Str
     Ok(score)
 }
 
-fn unfenced(answer: &str) -> &str {
+pub(super) fn unfenced(answer: &str) -> &str {
     let inside = answer.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     inside.map_or(answer, |inside| inside.trim_start_matches(char::is_alphabetic).trim())
 }

@@ -36,12 +36,16 @@ pub(crate) struct Route {
     pub(crate) model: Option<String>,
 }
 
+pub(super) fn is_free(path: &str) -> bool {
+    let letters = path.replace(|it: char| !it.is_alphanumeric(), "").to_ascii_lowercase();
+    FREE.iter().any(|end| letters.ends_with(end))
+}
+
 impl Route {
     /// `url` has no query, and may be only a path. `body` is null if it is not JSON.
     pub(crate) fn of(method: &str, url: &str, body: &Value) -> Self {
         let path = url.trim_end_matches('/');
-        let letters = path.replace(|it: char| !it.is_alphanumeric(), "").to_ascii_lowercase();
-        if FREE.iter().any(|end| letters.ends_with(end)) {
+        if is_free(path) {
             return Self::default();
         }
         let serves = |format: &Format| method == "POST" && format.serves(path, body);

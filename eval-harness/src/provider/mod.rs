@@ -30,6 +30,7 @@ mod openai_responses;
 mod openai_usage;
 
 // What reads any of them.
+mod chat;
 mod complaint;
 mod format;
 mod frames;
@@ -44,6 +45,7 @@ pub(crate) mod ask;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub(crate) use chat::Chat;
 pub(crate) use complaint::{Complaint, asked_wait};
 pub(crate) use format::{Format, Route};
 pub use message::Role;

@@ -12,6 +12,19 @@ pub(crate) enum Stage {
     #[default]
     System,
     Scorer,
+    /// Part of the test, such as a model that plays the user.
+    Aside,
+}
+
+impl Stage {
+    /// As reports show it. It is in the key of every recording too.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::Scorer => "scorer",
+            Self::Aside => "aside",
+        }
+    }
 }
 
 /// What a [`Call`] stands for.

@@ -18,6 +18,8 @@ pub(crate) enum Cause {
     StrayRequest,
     /// The process ran short of file descriptors.
     OutOfFiles,
+    /// The reply of the model that plays the user holds no message.
+    SimulatedUser,
     /// The case or its system returned an error or panicked, and so gave no answer to be wrong.
     Error,
 }

@@ -96,6 +96,8 @@ pub(crate) struct AttemptLine {
     pub(crate) usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) scorer_usage: Option<Usage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) aside_usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

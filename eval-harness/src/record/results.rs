@@ -43,6 +43,7 @@ pub(crate) struct Ended {
 pub(crate) struct Extras {
     pub(crate) usage: Option<Usage>,
     pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) aside_usage: Option<Usage>,
     pub(crate) metrics: BTreeMap<String, f64>,
     /// Of all the requests and replies that the attempt rests on, in any order.
     pub(crate) replies: Option<Fingerprint>,
@@ -71,6 +72,7 @@ impl Ended {
             latency_us,
             usage,
             scorer_usage,
+            aside_usage,
             metrics,
             calls,
             judges,
@@ -78,6 +80,7 @@ impl Ended {
         } = line;
         let is_plain = usage.is_none()
             && scorer_usage.is_none()
+            && aside_usage.is_none()
             && metrics.is_empty()
             && calls.is_empty()
             && judges.is_empty();
@@ -95,6 +98,7 @@ impl Ended {
             Box::new(Extras {
                 usage,
                 scorer_usage,
+                aside_usage,
                 metrics,
                 replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
                 cut_off: calls

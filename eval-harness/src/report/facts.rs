@@ -113,6 +113,7 @@ impl Summary<'_> {
         for (label, usage) in [
             ("system", measures.usage),
             ("scorers", measures.scorer_usage),
+            ("aside", measures.aside_usage),
             ("fixtures", measures.fixture_usage),
             ("confirming", measures.confirmation_usage),
         ] {

@@ -119,6 +119,7 @@ impl AttemptJob {
             metrics: traced.metrics,
             usage: traced.usage,
             scorer_usage: traced.scorer_usage,
+            aside_usage: traced.aside_usage,
             calls: traced.calls,
             judges: traced.judges,
             judgements: traced.judgements,
@@ -138,6 +139,8 @@ fn rescore(plan: &Plan, case: &Case, stored: &AttemptLine, attempt: &Attempt) ->
         return Score::unknown("there is no output to score");
     };
     attempt.trace().begin_scoring(output.clone());
+    let has_calls = stored.calls.iter().any(|it| it.stage == Stage::System && it.origin.is_model());
+    attempt.0.restore_trajectory(stored.trajectory.as_deref(), has_calls);
     let output = match attempt.0.restore(output.get(), &stored.redactions) {
         Ok(output) => output,
         Err(unknown) => return Score::unknown(unknown),
@@ -154,13 +157,14 @@ fn rescored(then: &AttemptLine, now: AttemptLine) -> AttemptLine {
     }
     let mut metrics = then.metrics.clone();
     metrics.extend(now.metrics);
-    let system_calls = then.calls.iter().filter(|call| call.stage == Stage::System).cloned();
-    let system_judges = then.judges.iter().filter(|judge| judge.stage == Stage::System).cloned();
+    let system_calls = then.calls.iter().filter(|call| call.stage != Stage::Scorer).cloned();
+    let system_judges = then.judges.iter().filter(|judge| judge.stage != Stage::Scorer).cloned();
     AttemptLine {
         judges: system_judges.chain(now.judges).collect(),
         latency_us: then.latency_us,
         redactions: then.redactions.iter().cloned().chain(now.redactions).collect(),
         usage: then.usage,
+        aside_usage: then.aside_usage,
         log: then.log.clone() + &now.log,
         calls: system_calls.chain(now.calls).collect(),
         metrics,

@@ -50,6 +50,7 @@ pub(crate) struct Traced {
     pub(crate) metrics: BTreeMap<String, f64>,
     pub(crate) usage: Option<Usage>,
     pub(crate) scorer_usage: Option<Usage>,
+    pub(crate) aside_usage: Option<Usage>,
     pub(crate) calls: Vec<Call>,
     pub(crate) judges: Vec<JudgeUse>,
     pub(crate) judgements: Vec<crate::record::Judgement>,
@@ -161,6 +162,7 @@ impl Trace {
         usage.add_to(match stage {
             Stage::System => &mut traced.usage,
             Stage::Scorer => &mut traced.scorer_usage,
+            Stage::Aside => &mut traced.aside_usage,
         });
     }
 
@@ -227,6 +229,10 @@ impl Trace {
     /// Takes the right to say how an open call ended, unless it was cut off already.
     pub(crate) fn claim_call(&self, key: Fingerprint) -> Option<CutOff> {
         self.state().open.claim(key)
+    }
+
+    pub(super) fn is_open(&self, key: Fingerprint) -> bool {
+        self.state().open.contains(key)
     }
 
     pub(crate) fn close_call(&self, key: Fingerprint) {
@@ -325,7 +331,7 @@ impl Trace {
         if is_late {
             traced.overruled.get_or_insert_with(|| match traced.stage {
                 Stage::System => Score::ended(Outcome::Timeout, format!("no result in {limit:?}")),
-                Stage::Scorer => Score::unknown(format!("the scorer gave no verdict in {limit:?}")),
+                _ => Score::unknown(format!("the scorer gave no verdict in {limit:?}")),
             });
         }
     }

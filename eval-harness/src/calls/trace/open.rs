@@ -22,6 +22,10 @@ impl OpenCalls {
         self.0.is_empty()
     }
 
+    pub(super) fn contains(&self, key: Fingerprint) -> bool {
+        self.0.contains_key(&key)
+    }
+
     pub(super) fn insert(&mut self, key: Fingerprint, cut_off: CutOff) {
         self.0.insert(key, Open { deadline: None, cut_off: Some(cut_off) });
     }

@@ -34,6 +34,7 @@ pub(super) enum Kind {
 
     Function,
     CallsModel,
+    ReadsTrajectory,
     Timeout,
     AfterTimeouts,
     UnreadableWrong,
@@ -55,8 +56,8 @@ impl Kind {
             CannotFail | CannotPass | LacksJudge | AcceptsWrong | AcceptsForbidden => Weight::Fault,
             RejectsExpected | AcceptsEmpty | AcceptsUnrelated | AcceptsOrder | AcceptsQuestion
             | AcceptsOtherAnswer | PartOfWord | NoVerdict => Weight::Lead,
-            Function | CallsModel | Timeout | AfterTimeouts | UnreadableWrong | NoRightAnswer
-            | NoWrongAnswer => Weight::NotProbed,
+            Function | CallsModel | ReadsTrajectory | Timeout | AfterTimeouts | UnreadableWrong
+            | NoRightAnswer | NoWrongAnswer => Weight::NotProbed,
         }
     }
 }

@@ -131,6 +131,7 @@ impl RowJob {
         match traced.overruled {
             Some(_) if is_late.get() => Err(CutShort::By(Kind::Timeout)),
             Some(_) if attempt.has_called() => Err(CutShort::By(Kind::CallsModel)),
+            _ if traced.trajectory_read.is_some() => Err(CutShort::By(Kind::ReadsTrajectory)),
             overruled => Ok(overruled.unwrap_or(score)),
         }
     }

@@ -12,6 +12,7 @@ use crate::record::Case;
 use crate::run::Stop;
 use crate::run::registry::Set;
 use crate::score::Score;
+use crate::score::trajectory::Trajectory;
 
 /// Why a row's trial ends early.
 pub(super) enum CutShort {
@@ -50,8 +51,9 @@ pub(super) fn run(
     let mut trial =
         Trial { score, notes, answers, position, case, set, known, key, meanings, compared: None };
 
-    let needs_judge =
-        |row: &Row| row.criterion().is_some() || row.score_without_criterion("").is_none();
+    let needs_judge = |row: &Row| {
+        row.criterion().is_some() || row.score_without_criterion("", &Trajectory::default).is_none()
+    };
     if set.is_scored_by_row() && trial.key.built_in.is_some_and(needs_judge) {
         locked(notes).lacks_judge = true;
         return Ok(());

@@ -1,23 +1,39 @@
 //! How a built-in row grades an output.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::row::{Row, Turn};
 use super::scorer::Scorer;
 use crate::score::Score;
 use crate::score::scorers;
+use crate::score::trajectory::{Conversation, Trajectory};
 use crate::text::count;
+
+/// Gives the trajectory. Only a row that checks tools asks for it, since it is then evidence.
+type Steps<'a> = &'a dyn Fn() -> Trajectory;
 
 impl Row {
     /// Applies the row's own scorer, `must_include`, `must_not_include` and checks of tools.
     ///
     /// The checks of tools read `output` as [`tool_calls`](scorers::tool_calls) does. If the row has
-    /// [`turns`](Self::turns), `output` is a JSON list with the reply to each: `expected` and
-    /// `must_include` then apply to the last reply, and the other checks to all of them.
+    /// [`turns`](Self::turns), `output` is the JSON of a [`Conversation`], or of a list with the
+    /// reply to each: `expected` and `must_include` then apply to the last reply, and the other
+    /// checks to all of them.
     ///
     /// A row with a `criterion` needs a judge, so here it has no verdict.
     pub fn score(&self, output: &str) -> Score {
-        let lacks = match self.score_without_criterion(output) {
+        self.score_as(output, &Trajectory::default)
+    }
+
+    /// As [`score`](Self::score), with the checks of tools applied to `steps`. This is how a set
+    /// with no scorer grades. Calls are looked for in `output` only if `steps` has none.
+    pub fn score_with(&self, output: &str, steps: &Trajectory) -> Score {
+        self.score_as(output, &|| steps.clone())
+    }
+
+    pub(crate) fn score_as(&self, output: &str, steps: Steps<'_>) -> Score {
+        let lacks = match self.score_without_criterion(output, steps) {
             _ if self.criterion().is_some() => {
                 "has a `criterion`: give its set a judge as `scorer`"
             }
@@ -31,36 +47,34 @@ impl Row {
     }
 
     /// `None` if nothing but a judge or the set's scorer can check the row.
-    pub(crate) fn score_without_criterion(&self, output: &str) -> Option<Score> {
+    pub(crate) fn score_without_criterion(&self, output: &str, steps: Steps<'_>) -> Option<Score> {
         let turns = self.turns();
-        if turns.is_empty() {
-            return self.score_replies(&[output]);
+        let replies = match Conversation::in_output(output) {
+            Some(conversation) => conversation.replies,
+            None if turns.is_empty() => return self.score_replies(&[output], steps),
+            None => listed_replies(output, turns.len()),
+        };
+        if replies.is_empty() || !turns.is_empty() && replies.len() != turns.len() {
+            return Some(Score::unknown(format_args!(
+                "the row has {}: let the system return `attempt.converse(row.script(), ..)`",
+                count(self.script().len(), "turn")
+            )));
         }
-        let replies = match serde_json::from_str::<Vec<serde_json::Value>>(output) {
-            Ok(replies) if replies.len() == turns.len() => replies,
-            _ if turns.len() == 1 => vec![output.into()],
-            _ => {
-                return Some(Score::unknown(format_args!(
-                    "the row has {}: let the system return a list with its reply to each of \
-                     `row.turns()`",
-                    count(turns.len(), "turn")
-                )));
-            }
-        };
-        let as_text = |reply: &serde_json::Value| {
-            reply.as_str().map_or_else(|| reply.to_string(), str::to_owned)
-        };
-        let replies: Vec<_> = replies.iter().map(as_text).collect();
+        if turns.is_empty() {
+            return self.score_replies(&replies, steps);
+        }
         let mut parts = Vec::new();
         for (number, (turn, reply)) in (1..).zip(turns.iter().zip(&replies)) {
-            parts.extend(turn.score(reply).map(|score| score.named(format_args!("turn_{number}"))));
+            let of_turn = || steps().with_turns(self.script().into_iter()).turn(number);
+            let score = turn.0.score_replies(&[reply], &of_turn);
+            parts.extend(score.map(|score| score.named(format_args!("turn_{number}"))));
         }
-        parts.extend(self.score_replies(&replies));
+        parts.extend(self.score_replies(&replies, steps));
         (!parts.is_empty()).then(|| scorers::all(parts))
     }
 
     /// The answer is in the last reply. Forbidden phrases and tool calls count in any.
-    fn score_replies(&self, replies: &[impl AsRef<str>]) -> Option<Score> {
+    fn score_replies(&self, replies: &[impl AsRef<str>], steps: Steps<'_>) -> Option<Score> {
         let reply = replies.last()?.as_ref();
         let main = (!self.expected.is_empty()).then(|| self.scorer.score(reply, &self.expected));
         let (needed, forbidden) = (self.must_include(), self.must_not_include());
@@ -77,13 +91,15 @@ impl Row {
             );
         }
         if self.checks_tools() {
-            let calls = replies.iter().map(|it| scorers::read_calls(Ok(it.as_ref().into())));
-            match calls.collect::<Result<Vec<_>, _>>() {
-                Ok(calls) => others.extend(self.score_calls(calls.concat())),
-                Err(cause) => {
-                    others.push(Score::unknown(format_args!("cannot read the tool calls: {cause}")))
+            let steps = steps();
+            let has_calls = steps.calls().is_ok_and(|calls| !calls.is_empty());
+            let returned = replies.iter().map(|it| scorers::read_calls(Ok(it.as_ref().into())));
+            others.extend(match returned.collect::<Result<Vec<_>, _>>() {
+                Ok(calls) if !has_calls && steps.unread.is_none() => {
+                    self.score_calls(calls.concat())
                 }
-            }
+                _ => self.score_calls(&steps),
+            });
         }
         if others.is_empty() {
             return main;
@@ -93,7 +109,7 @@ impl Row {
     }
 
     /// A named score for each of its checks of tools.
-    pub(crate) fn score_calls(&self, calls: impl Serialize) -> Vec<Score> {
+    fn score_calls(&self, calls: impl Serialize) -> Vec<Score> {
         let mut scores = Vec::new();
         if let Some((expected, how)) = self.expected_tools() {
             scores.push(scorers::tool_calls(&calls, expected, how).named("expected_tools"));
@@ -122,9 +138,18 @@ impl Row {
     }
 }
 
+/// The items of a JSON list of `turns` replies. A lone reply need not be in a list.
+fn listed_replies(output: &str, turns: usize) -> Vec<String> {
+    let as_text = |reply: &Value| reply.as_str().map_or_else(|| reply.to_string(), str::to_owned);
+    match serde_json::from_str::<Vec<Value>>(output) {
+        Ok(replies) if replies.len() == turns => replies.iter().map(as_text).collect(),
+        _ => vec![output.to_owned()],
+    }
+}
+
 impl Turn {
     /// Grades the reply to this turn as [`Row::score`] does; `None` if the turn has no check.
     pub fn score(&self, reply: &str) -> Option<Score> {
-        self.0.score_replies(&[reply])
+        self.0.score_replies(&[reply], &Trajectory::default)
     }
 }

@@ -155,6 +155,15 @@ impl Row {
         self.rare.as_ref().map_or(&[], |rare| &rare.turns)
     }
 
+    /// What the user says, for [`Attempt::converse`](crate::Attempt::converse): the input of each
+    /// of its [`turns`](Self::turns), or else its `input` alone.
+    pub fn script(&self) -> Vec<&str> {
+        match self.turns() {
+            [] => vec![&self.input],
+            turns => turns.iter().map(Turn::input).collect(),
+        }
+    }
+
     /// The images, recordings and other files that go with the input.
     pub fn attachments(&self) -> &[File] {
         self.rare.as_ref().map_or(&[], |rare| &rare.attachments)

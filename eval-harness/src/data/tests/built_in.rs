@@ -42,7 +42,7 @@ fn phrases_are_checked_with_or_without_an_expected_value() {
 fn a_criterion_that_nobody_judged_never_passes() {
     let row = row(r#"{"input": "q", "expected": "a", "criterion": "Is it polite?"}"#);
     assert_eq!(row.score("a").outcome(), Outcome::Unknown);
-    assert!(row.score_without_criterion("a").unwrap().is_pass());
+    assert!(row.score_without_criterion("a", &Default::default).unwrap().is_pass());
 }
 
 #[test]

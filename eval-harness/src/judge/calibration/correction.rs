@@ -71,12 +71,13 @@ fn fields(task: &Task<'_>, output: &str, label: &str, text: Fingerprint) -> Vec<
         [one] => json!(one),
         many => json!(many),
     });
-    let values: [(&[&str], Option<Value>); 7] = [
+    let values: [(&[&str], Option<Value>); 8] = [
         (&["id"], Some(format!("corrected-{text}").into())),
         (&["input", "question"], Some(task.input.into())),
         (&["criterion"], task.criterion.map(Value::from)),
         (&["reference_answer"], task.reference.map(Value::from)),
         (&["context"], context),
+        (&["trajectory"], task.trajectory.map(|steps| json!(steps))),
         (&["output"], Some(output.into())),
         (&["label"], Some(label.into())),
     ];

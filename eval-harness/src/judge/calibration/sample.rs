@@ -13,6 +13,7 @@ use crate::fingerprint::Fingerprint;
 use crate::judge::scale::Scale;
 use crate::judge::{Judge, Task, prompt};
 use crate::record::{Label, SampleKind};
+use crate::score::trajectory::Trajectory;
 
 #[derive(Clone, Deserialize)]
 struct Written {
@@ -23,6 +24,7 @@ struct Written {
     criterion: Option<String>,
     reference_answer: Option<String>,
     context: Option<Passages>,
+    trajectory: Option<Trajectory>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -62,6 +64,7 @@ impl Written {
         let task = Task::new(&self.input)
             .criterion(self.criterion.as_deref().unwrap_or_default())
             .reference_answer(self.reference_answer.as_deref().unwrap_or_default());
+        let task = Task { trajectory: self.trajectory.as_ref(), ..task };
         match &self.context {
             None => task,
             Some(Passages::One(passage)) => task.context(std::slice::from_ref(passage)),

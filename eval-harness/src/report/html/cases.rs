@@ -17,7 +17,7 @@ use crate::report::facts::Fact;
 use crate::report::summary::is_suspected;
 use crate::report::{Summary, wording};
 use crate::text::shorten_middle;
-use crate::trace::{Call, Stage};
+use crate::trace::Call;
 
 const EMBEDDED_BYTES: usize = 32 << 20;
 /// Bytes from each end of a long value.
@@ -203,7 +203,7 @@ impl Text {
         let title = format!(
             "{} call by the {}, {}{}",
             if call.replayed { "Replayed" } else { "Live" },
-            if call.stage == Stage::System { "system" } else { "scorer" },
+            call.stage.name(),
             wording::amount(call.latency_ms, Unit::Milliseconds),
             call.usage.map(|usage| format!(", {}", wording::usage(usage))).unwrap_or_default(),
         );

@@ -59,7 +59,7 @@ impl Attempt {
     pub fn observed(&self) -> Observed {
         let traced = self.trace().so_far();
         let mut usage = traced.usage;
-        if let Some(spent) = traced.scorer_usage {
+        for spent in [traced.scorer_usage, traced.aside_usage].into_iter().flatten() {
             spent.add_to(&mut usage);
         }
         let calls = traced.calls.into_iter().filter(|call| call.origin.is_model());

@@ -197,7 +197,9 @@ impl<T> Debug for Fixture<T> {
 /// One call in place of thousands, which changes whenever any of them does.
 fn summary(name: &str, traced: &Traced) -> Option<Call> {
     let (calls, mut usage) = (&traced.calls, traced.usage);
-    traced.scorer_usage.inspect(|spent| spent.add_to(&mut usage));
+    for spent in [traced.scorer_usage, traced.aside_usage].into_iter().flatten() {
+        spent.add_to(&mut usage);
+    }
     let mut replies: Vec<_> =
         calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
     replies.sort();

@@ -1,5 +1,6 @@
 //! One try of one case, as users' code sees it.
 
+mod agent;
 mod calling;
 mod detached;
 mod fixture;

@@ -44,13 +44,13 @@ impl<T: Serialize + DeserializeOwned + 'static> Output for T {}
     note = "add `scorer: |output, row| ...`"
 )]
 pub trait ScoresItself {
-    fn score_text(&self, output: &str) -> Score;
+    fn score_text(&self, output: &str, attempt: &Attempt) -> Score;
 }
 
 #[diagnostic::do_not_recommend]
 impl ScoresItself for Row {
-    fn score_text(&self, output: &str) -> Score {
-        self.score(output)
+    fn score_text(&self, output: &str, attempt: &Attempt) -> Score {
+        self.score_as(output, &|| attempt.trajectory())
     }
 }
 
@@ -149,7 +149,7 @@ fn unstorable(cause: &dyn std::fmt::Display) -> Score {
 
 enum Scorer<R, T, S, const B: bool> {
     Given { run: fn(&T, &R, &Attempt) -> Ran<S, B>, into_score: fn(S, Outcome) -> Score },
-    ByRow(fn(&R, &str) -> Score),
+    ByRow(fn(&R, &str, &Attempt) -> Score),
 }
 
 /// `A` and `B` tell whether the system and the scorer are async.
@@ -165,7 +165,7 @@ impl<R, T: 'static, S, const A: bool, const B: bool> Stages<R, T, S, A, B> {
             Scorer::Given { run, into_score } => {
                 into_score(run(output, row, &attempt.for_scorer()).0, Outcome::Unknown)
             }
-            Scorer::ByRow(score) => self.system.with_text(output, |text| score(row, text)),
+            Scorer::ByRow(score) => self.system.with_text(output, |text| score(row, text, attempt)),
         })
     }
 }

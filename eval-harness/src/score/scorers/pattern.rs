@@ -35,7 +35,7 @@ pub(crate) fn validate_regex(pattern: &str) -> Result<(), String> {
 }
 
 #[cfg(feature = "regex")]
-fn compile(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>, String> {
+pub(super) fn compile(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>, String> {
     static COMPILED: super::cache::Cache<regex::Regex> = super::cache::Cache::new();
     let regex = COMPILED.get(pattern, || {
         regex::Regex::new(&composed(pattern)).map_err(|error| {
@@ -49,6 +49,6 @@ fn compile(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>, String> {
 }
 
 #[cfg(not(feature = "regex"))]
-fn compile(_: &str) -> Result<fn(&str) -> bool, String> {
+pub(super) fn compile(_: &str) -> Result<fn(&str) -> bool, String> {
     Err(crate::feature::needs!("the `regex` scorer", "regex").to_owned())
 }

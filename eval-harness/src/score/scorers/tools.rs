@@ -27,6 +27,7 @@ pub enum ToolMatch {
 ///
 /// Either side may be any of these, or its JSON text, with one value to a line if you like:
 ///
+/// - a [`Trajectory`](crate::trajectory::Trajectory);
 /// - a list of [`ToolCall`]s, of names, or of tau-bench's actions;
 /// - a reply, message or transcript of OpenAI, Anthropic, Gemini, Bedrock, Ollama, Cohere,
 ///   LangChain, genai or rig;

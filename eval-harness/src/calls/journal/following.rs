@@ -1,0 +1,118 @@
+//! What a handle tells the journal, and asks of it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::gather::{Asked, Journal};
+use crate::calls::caller::Caller;
+use crate::calls::price::Bill;
+use crate::calls::recorded::is_in_closure;
+use crate::calls::recording::{Recording, Reply};
+use crate::calls::trace::Traced;
+use crate::fingerprint::Fingerprint;
+use crate::provider::{self, Chat};
+use crate::record::Stage;
+use crate::score::trajectory::{Step, Trajectory};
+
+impl Journal {
+    /// Takes a request of the system as it was sent, before any mask or redaction. Gives what
+    /// [`expect`](Self::expect) needs, if the request is for a model's next message.
+    pub(in crate::calls) fn follow(&mut self, request: &Value) -> Option<Asked> {
+        let (method, url) = (request["method"].as_str(), request["url"].as_str());
+        let chat =
+            method.zip(url).and_then(|(method, url)| Chat::of(method, url, &request["body"]));
+        if chat.is_some() && request.get("body").is_none() {
+            self.unread.get_or_insert_with(|| "a request to a model is not JSON".into());
+        }
+        let asked = chat.map(|chat| self.ask(chat));
+        self.sent.add(request);
+        asked
+    }
+
+    pub(in crate::calls) fn expect(&mut self, key: Fingerprint, asked: Option<Asked>) {
+        self.awaited.extend(asked.map(|asked| (key, asked)));
+    }
+}
+
+impl Caller {
+    /// Takes the reply to the call `key`, whether it is live or replayed.
+    pub(in crate::calls) fn follow_reply(&self, key: Fingerprint, recording: &Recording) {
+        if self.stage() != Stage::System {
+            return;
+        }
+        let state = &mut *self.state();
+        if let Some(Bill::Reported(usage)) = &recording.usage {
+            state.journal.has_model_in_closure |= usage.output_tokens > 0;
+        }
+        let Some(asked) = state.journal.awaited.remove(&key) else { return };
+        // A model that refused the request, or gave no reply in time, has said nothing.
+        if !matches!(recording.reply, Reply::Http { status: 200..300, .. }) {
+            return;
+        }
+        let mut as_it_came = recording.reply.clone();
+        let is_whole = recording.redactions.is_empty()
+            || as_it_came.restore(&mut state.secrets, &recording.redactions).is_ok();
+        let reply = provider::Reply::read(asked.format, &as_it_came.body());
+        let measured = Step {
+            input_tokens: reply.tokens.map(|tokens| tokens.all_input()),
+            output_tokens: reply.tokens.map(|tokens| tokens.output),
+            latency_ms: Some(recording.latency_ms),
+            ..Step::default()
+        };
+        let message = if is_whole { reply.into_message() } else { Err("it holds a secret".into()) };
+        match message {
+            Ok(Some(message)) => state.journal.answer(&asked, message, &measured),
+            Ok(None) => {}
+            Err(cause) => {
+                state.journal.unread.get_or_insert(format!("a model call cannot be read: {cause}"));
+            }
+        }
+    }
+
+    pub(crate) fn add_step(&self, step: Step) {
+        if is_in_closure() {
+            self.unresolved(
+                "`step` is called within `recorded`, which a replay does not run: \
+                 make the step from the value that `recorded` returns",
+            );
+        } else if self.stage() == Stage::System {
+            self.state().journal.add_step(step);
+        }
+    }
+
+    pub(crate) fn begin_turn(&self) {
+        self.state().journal.begin_turn();
+    }
+
+    pub(crate) fn trajectory(&self) -> Trajectory {
+        // A client may stop reading a stream a moment before it is recorded.
+        while self.awaits_a_reply() && !self.trace().is_overdue() && !self.trace().is_over() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let journal = &mut self.state().journal;
+        journal.was_read = true;
+        journal.trajectory()
+    }
+
+    fn awaits_a_reply(&self) -> bool {
+        let keys: Vec<_> = self.state().journal.awaited.keys().copied().collect();
+        keys.into_iter().any(|key| self.trace().is_open(key))
+    }
+
+    /// Gives the scorer the trajectory of a stored attempt. Earlier versions kept none.
+    pub(crate) fn restore_trajectory(&self, stored: Option<&Trajectory>, has_calls: bool) {
+        let unread = has_calls.then(|| "the stored run does not hold it: run again".to_owned());
+        let lacking = Trajectory { unread, ..Trajectory::default() };
+        self.state().journal.stored = Some(stored.cloned().unwrap_or(lacking));
+    }
+
+    /// Puts the trajectory into `traced`, fit to be written down.
+    pub(in crate::calls) fn keep_trajectory(&self, traced: &mut Traced) {
+        let journal = std::mem::take(&mut self.state().journal);
+        let mut trajectory = journal.trajectory();
+        trajectory.redact(&|text| self.scrub(text));
+        traced.trajectory_read = journal.was_read.then(|| trajectory.digest());
+        traced.trajectory = (trajectory != Trajectory::default()).then(|| Box::new(trajectory));
+    }
+}

@@ -1,0 +1,7 @@
+//! Following the system's calls, to tell its trajectory.
+
+mod following;
+mod gather;
+mod sent;
+
+pub(super) use gather::Journal;
