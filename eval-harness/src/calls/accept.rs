@@ -134,6 +134,17 @@ impl Store {
         })
     }
 
+    /// Removes the recordings of some attempts of `case`.
+    pub(crate) fn forget_attempts(&self, case: &str, attempts: &BTreeSet<u32>) -> Result<()> {
+        for entry in entries(&self.case_folder(case))? {
+            if attempts.contains(&entry.attempt) {
+                let removed = fs::remove_file(&entry.path);
+                removed.map_err(|cause| Error::io("remove", &entry.path, &cause))?;
+            }
+        }
+        Ok(())
+    }
+
     fn retain(&self, keeps: &dyn Fn(&OsStr, &RecordingFile) -> Result<bool>) -> Result<()> {
         for (folder, entry) in self.all()? {
             if !keeps(&folder, &entry)? {

@@ -47,7 +47,7 @@ pub(super) fn accept(
         return Ok(Some(Accepted::Refused(refusal)));
     }
     let accepted = decision.into_accepted();
-    *gate = Gate::new(&run.cases, Some(baseline), &gate.policy);
+    *gate = gate.after_accepting(baseline);
     Ok(Some(accepted))
 }
 
@@ -86,7 +86,7 @@ fn write(
     if !decision.gate.has_baseline && !attributes.exists() {
         transaction.write(&attributes, |out| out.write_all(GIT_ATTRIBUTES.as_bytes()))?;
     }
-    transaction.write(&Outputs::path(&folder), |out| outputs.write(out))?;
+    transaction.write(&Outputs::path(&folder), |out| baseline.write_outputs(&outputs, out))?;
     transaction.write(&setup.baseline_path(), |out| baseline.write(out))?;
     let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
     let in_use = adopt_recordings(setup, decision, fresh.as_ref(), &lines)?;
@@ -153,7 +153,7 @@ fn adopt_recordings(
         if case.ignored().is_some() {
             in_use.keep_whole(&case.name);
         }
-        for (_, ended) in comparison.results.iter().filter(|(_, ended)| ended.replies().is_some()) {
+        for (_, ended) in comparison.results.iter().filter(|(_, ended)| ended.has_recordings()) {
             lines.get(ended)?.calls.iter().for_each(|call| in_use.add(&case.name, call));
         }
     }

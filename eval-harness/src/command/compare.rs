@@ -49,7 +49,16 @@ pub(super) fn run(setup: &Setup, variants: &[Variant], source: &Source) -> Resul
     for ((setup, folder), (run, left)) in setups.iter().zip(&folders).zip(opened) {
         let gate = Gate::new(&plan.cases, setup.baseline(true)?, &gate.policy).without_verdicts();
         let (plan, folder, is_stored) = (Arc::clone(&plan), folder.as_ref(), left.is_none());
-        runs.push(Running { setup, accept: None, plan, gate, run, folder, is_stored });
+        runs.push(Running {
+            setup,
+            accept: None,
+            plan,
+            gate,
+            run,
+            folder,
+            is_stored,
+            context: None,
+        });
         lefts.push(left);
     }
     if runs.iter().any(|other| other.run.scope.cases != runs[0].run.scope.cases) {

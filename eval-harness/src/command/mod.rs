@@ -6,6 +6,7 @@ mod calibrate;
 mod compare;
 mod console;
 mod flags;
+mod further;
 mod nextest;
 mod progress;
 mod proof;

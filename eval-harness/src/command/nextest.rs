@@ -18,7 +18,8 @@ use super::source::{self, Left};
 use crate::error::{Error, Result};
 use crate::gate::{Baseline, Gate};
 use crate::record::{
-    Cases, Ending, GATE, Header, Results, Run, RunFolder, Selection, Stored, Strictness, Writer,
+    Cases, Ending, GATE, Header, OutputsFile, Results, Run, RunFolder, Selection, Stored,
+    Strictness, Writer,
 };
 use crate::run::Plan;
 use crate::{files, report, text};
@@ -61,7 +62,8 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
     }
     let mut console = Console::new(setup, &run, accept.is_none())?;
     let folder = cases.pin_holds().then_some(&folder);
-    let mut own = Running { setup, accept, plan, gate, run, folder, is_stored: false };
+    let mut own =
+        Running { setup, accept, plan, gate, run, folder, is_stored: false, context: None };
     if case.is_some() && mark(path, BEGUN, &name)? {
         own.finish(Left { writer: Writer::share(path)?, rescore: None }, &mut console)?;
     } else if case.is_some() {
@@ -78,13 +80,22 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
         let (plan, gate) = setup.load(accept.is_some())?;
         let run =
             Run::new(own.run.header.clone(), &plan.cases, Selection::default().apply(&plan.cases)?);
+        // Several processes may find the record complete, and one makes the suite's attempts.
+        let _testing = files::lock(&path.join(".further"))?;
         let run = Run { results: read(path, &plan.cases)?, checkout: setup.checkout(), ..run };
-        let mut whole = Running { plan, gate, run, ..own };
+        let mut whole = Running { plan, gate, run, context: own.context.clone(), ..own };
+        let goes_further = !whole.gate.further_attempts(&whole.run).is_empty();
+        if goes_further {
+            let started =
+                whole.start(Left { writer: Writer::share(path)?, rescore: None }, None)?;
+            let ending = whole.test_the_suite(&started)?;
+            whole.end(started, ending)?;
+        }
         let accepted = whole.settle()?;
         let of_whole = whole.gate.decide(&whole.run).after(accepted);
         let result = whole.report(&of_whole, Some(sources(setup)))?;
         // The other cases' own processes fail for what is theirs.
-        if of_whole.reasons.keys().any(|reason| !reason.is_of_one_case()) {
+        if of_whole.reasons.keys().any(|reason| goes_further || !reason.is_of_one_case()) {
             console.finish(&decision.comparisons, &of_whole, &result);
             return Ok(Exit::Block);
         }
@@ -96,7 +107,8 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
 /// The case called `name` beside its own entry, if that is all that judging it takes.
 fn load_one(setup: &Setup, name: &str) -> Result<Option<(Arc<Plan>, Gate)>> {
     let bytes = files::read_if_present(&setup.baseline_path())?.unwrap_or_default();
-    let Some(baseline) = Baseline::parse_one(&bytes, name) else { return Ok(None) };
+    let Some(mut baseline) = Baseline::parse_one(&bytes, name) else { return Ok(None) };
+    baseline.add_outputs(OutputsFile::read(&setup.baseline_folder())?.lines_of(name));
     let plan = Plan::load_one(&setup.target, setup.suite.defaults, name)?;
     let gate = Gate::new(&plan.cases, Some(baseline), &setup.suite.policy);
     Ok((plan.cases.len() == 1).then(|| (Arc::new(plan), gate)))

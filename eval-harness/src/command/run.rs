@@ -18,7 +18,7 @@ use crate::gate::{Accepted, Decision, Gate, Reason};
 use crate::judge::calibration::{Calibration, VerdictStore};
 use crate::record::{Case, Ending, Event, JudgeStatus, Rescored, Results, Run, RunFolder, Scope};
 use crate::report::{self, Invocation, Sources, Summary};
-use crate::run::{Plan, Recorder, Work, data_files, is_interrupted, perform};
+use crate::run::{Context, Plan, Recorder, Work, data_files, is_interrupted, perform};
 
 /// A run on its way through this process.
 pub(super) struct Running<'a> {
@@ -30,6 +30,8 @@ pub(super) struct Running<'a> {
     pub(super) folder: Option<&'a RunFolder>,
     /// Whether the results are those of `--from`.
     pub(super) is_stored: bool,
+    /// What its attempts in this process were made with, whose caps hold for top-ups too.
+    pub(super) context: Option<Arc<Context>>,
 }
 
 /// A run whose attempts are under way.
@@ -38,6 +40,12 @@ pub(super) struct Started {
     /// The stored results, if they are being scored again.
     before: Option<Vec<Results>>,
     _recording: Option<File>,
+}
+
+impl Started {
+    pub(super) fn context(&self) -> &Arc<Context> {
+        &self.recorder.context
+    }
 }
 
 pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Result<Exit> {
@@ -64,8 +72,16 @@ pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Re
             let folder = matches!(source, Source::New).then(|| source::new_folder(setup));
             Opened { run: miscounted(setup, &plan)?, folder: folder.transpose()?, left: None }
         };
-        let mut running =
-            Running { setup, accept, plan, gate, run, folder: folder.as_ref(), is_stored };
+        let mut running = Running {
+            setup,
+            accept,
+            plan,
+            gate,
+            run,
+            folder: folder.as_ref(),
+            is_stored,
+            context: None,
+        };
         let mut console = Console::new(setup, &running.run, accept.is_none())?;
         left.map_or(Ok(()), |left| running.finish(left, &mut console))?;
         let accepted = running.settle()?;
@@ -99,9 +115,12 @@ impl Running<'_> {
     /// Does the work that is left, and prints each case as it finishes.
     pub(super) fn finish(&mut self, left: Left, console: &mut Console) -> Result<()> {
         let (in_flight, started) = (self.setup.options.in_flight, self.start(left, None)?);
-        let ending = perform(&mut [self.work(&started)], in_flight, &mut |work, finished| {
+        let mut ending = perform(&mut [self.work(&started)], in_flight, &mut |work, finished| {
             console.add(work.gate, work.run, finished);
         })?;
+        if ending == Ending::Finished && started.before.is_none() {
+            ending = self.test_the_suite(&started)?;
+        }
         self.end(started, ending)
     }
 
@@ -110,8 +129,8 @@ impl Running<'_> {
         let (setup, header, Left { writer, rescore }) = (self.setup, &self.run.header, left);
         let folder = self.path().unwrap_or(&setup.out);
         let (mut calls, lock) = recordings::calls(setup, header, folder, setup.options.replies)?;
-        if let Some(other) = beside {
-            calls.share_caps_of(&other.recorder.context.calls);
+        if let Some(other) = beside.map(Started::context).or(self.context.as_ref()) {
+            calls.share_caps_of(&other.calls);
         }
         let context = setup.context(&header.variant, calls);
         let before = rescore.is_some().then(|| self.run.results.clone());
@@ -127,6 +146,7 @@ impl Running<'_> {
     /// Notes how the work ended.
     pub(super) fn end(&mut self, started: Started, ending: Ending) -> Result<()> {
         let Started { recorder, before, _recording } = started;
+        self.context = Some(Arc::clone(&recorder.context));
         // Under nextest this process is one of many, and its end is not the run's.
         let is_alone = self.run.header.nextest.is_none();
         let (run, calls) = (&mut self.run, &recorder.context.calls);
@@ -153,6 +173,9 @@ impl Running<'_> {
         self.run.judges = statuses(self.setup, &self.run)?;
         let Some(request) = self.accept else { return Ok(None) };
         let folder = self.folder.map(|folder| &*folder.path);
+        if let Some(folder) = folder {
+            self.top_up(folder, request.reason.is_some())?;
+        }
         accept::accept(self.setup, request, &self.plan, &mut self.gate, &self.run, folder)
     }
 

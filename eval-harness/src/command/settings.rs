@@ -22,8 +22,11 @@ pub(super) struct SuiteSettings {
 impl SuiteSettings {
     pub(super) fn check(&self) -> Result<()> {
         let Declaration { file, line, .. } = self.declaration;
-        let counts =
-            [("attempts", self.defaults.attempts), ("confirm_up_to", self.policy.confirm_up_to)];
+        let counts = [
+            ("attempts", self.defaults.attempts),
+            ("baseline_attempts", self.defaults.baseline_attempts),
+            ("confirm_up_to", self.policy.confirm_up_to),
+        ];
         let wrong = counts.iter().filter(|(_, count)| !(1..=MAX_ATTEMPTS).contains(count));
         Error::all(wrong.map(|(name, count)| {
             Error::at(

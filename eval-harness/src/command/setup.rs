@@ -10,7 +10,7 @@ use crate::calls::Calls;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::gate::{BASELINE_FILE, Baseline, Conflicts, Gate, milliseconds};
-use crate::record::{Build, Cases, Checkout, Header, Runs, Target, Variant};
+use crate::record::{Build, Cases, Checkout, Header, Outputs, OutputsFile, Runs, Target, Variant};
 use crate::report::VANISHED;
 use crate::run::{Context, Plan, data_files};
 
@@ -99,9 +99,16 @@ impl Setup {
         let arguments: Vec<_> = variant.into_iter().chain(["--accept".to_owned()]).collect();
         let (path, command) = (self.baseline_path(), self.target.command(&arguments));
         let conflicts = if is_accepting { Conflicts::Resolve } else { Conflicts::Refuse(&command) };
-        files::read_if_present(&path)?
-            .map(|bytes| Baseline::parse(&path, &bytes, conflicts))
-            .transpose()
+        let Some(bytes) = files::read_if_present(&path)? else { return Ok(None) };
+        let mut baseline = Baseline::parse(&path, &bytes, conflicts)?;
+        drop(bytes);
+        let folder = self.baseline_folder();
+        let outputs = OutputsFile::read(&folder)?;
+        if let Some(line) = outputs.conflict() {
+            conflicts.check(&Outputs::path(&folder), line, "it holds a merge conflict")?;
+        }
+        baseline.add_outputs(outputs.lines());
+        Ok(Some(baseline))
     }
 
     /// The whole plan, and the gate that holds it to the whole baseline.

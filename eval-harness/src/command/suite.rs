@@ -11,7 +11,7 @@ use super::setup::{Exit, Setup};
 use super::{audit, calibrate, compare, console, flags, nextest, run};
 use crate::calls::{Mask, Price};
 use crate::error::{Error, Result};
-use crate::gate::{Policy, Rule, milliseconds};
+use crate::gate::{LabelFigure, Policy, Rule, milliseconds};
 use crate::judge::Judge;
 use crate::record::Declaration;
 use crate::run::{Defaults, Watch, keep_panics_tidy};
@@ -72,7 +72,8 @@ macro_rules! __link_crate {
 
 /// The cases of a test target and the policy that gates them. [`suite!`](crate::suite!) makes one.
 ///
-/// The baseline records the policy, so loosening any rule blocks until it is accepted with a reason.
+/// The baseline records the policy, so a change to it blocks until it is accepted. Loosening any
+/// rule takes a reason.
 ///
 /// ```no_run
 /// use std::time::Duration;
@@ -115,7 +116,8 @@ fn fail(error: &Error) -> ! {
 
 #[doc(hidden)]
 pub fn suite(declaration: Declaration) -> Suite {
-    let defaults = Defaults { attempts: 1, timeout: Duration::from_secs(120) };
+    let defaults =
+        Defaults { attempts: 1, baseline_attempts: 1, timeout: Duration::from_secs(120) };
     let settings = SuiteSettings {
         declaration,
         defaults,
@@ -131,6 +133,24 @@ impl Suite {
     /// How often to try each case that does not say. The default is once, which is judged strictly.
     pub fn attempts(mut self, attempts: u32) -> Self {
         self.settings.defaults.attempts = attempts;
+        self
+    }
+
+    /// How many attempts the baseline entry of each case rests on, unless the case says. Accepting
+    /// makes them, once; a run then makes further attempts only of what looks worse.
+    ///
+    /// They enter no rate and keep no recordings. If they call a model, accepting takes `--live`.
+    /// A critical case that fails one cannot be accepted.
+    pub fn baseline_attempts(mut self, attempts: u32) -> Self {
+        self.settings.defaults.baseline_attempts = attempts;
+        self
+    }
+
+    /// How far a graded value may fall below its entry. The default is 0.05.
+    ///
+    /// A smaller fall leaves the entry as it is, so that several add up.
+    pub fn max_score_drop(mut self, drop: f64) -> Self {
+        self.settings.policy.max_score_drop = drop;
         self
     }
 
@@ -160,6 +180,27 @@ impl Suite {
     /// A floor on the pass rate of one tag, or of one slice written as `column=value`.
     pub fn min_tag_pass_rate(self, tag: &str, floor: f64) -> Self {
         self.limit(Rule::MinTagPassRate(tag.to_owned()), floor)
+    }
+
+    /// A floor on the mean F1 of the labels that [`classify`](crate::scorers::classify) expects.
+    /// Where named parts have a confusion table each, it applies to every one.
+    pub fn min_macro_f1(self, floor: f64) -> Self {
+        self.limit(Rule::MinMacroF1, floor)
+    }
+
+    /// A floor on how many of the predictions of `label` are right.
+    pub fn min_precision(self, label: &str, floor: f64) -> Self {
+        self.limit(Rule::MinOfLabel(LabelFigure::Precision, label.to_owned()), floor)
+    }
+
+    /// A floor on how many of the cases that expect `label` get it.
+    pub fn min_recall(self, label: &str, floor: f64) -> Self {
+        self.limit(Rule::MinOfLabel(LabelFigure::Recall, label.to_owned()), floor)
+    }
+
+    /// A floor on the harmonic mean of the precision and recall of `label`.
+    pub fn min_f1(self, label: &str, floor: f64) -> Self {
+        self.limit(Rule::MinOfLabel(LabelFigure::F1, label.to_owned()), floor)
     }
 
     /// A budget on the system's 95th-percentile latency, by nearest rank.
@@ -200,7 +241,10 @@ impl Suite {
         self
     }
 
-    /// The most attempts, confirmations included, that a suspicious case gets. The default is 30.
+    /// The most attempts, confirmations included, that a suspicious case gets. The default is 60.
+    ///
+    /// A case that passed most of its entry's attempts, and has yet to pass one, is tried beyond
+    /// that: until it passes or its fall is proven.
     pub fn confirm_up_to(mut self, attempts: u32) -> Self {
         self.settings.policy.confirm_up_to = attempts;
         self

@@ -12,10 +12,12 @@ pub(crate) enum Change {
     Removed,
     /// It ran in the baseline, and is ignored now.
     Ignored,
-    /// It is no longer critical, has fewer attempts, or has stopped reporting a budgeted figure.
+    /// It is held to less: it is no longer critical, or has lost attempts, a part or a judge.
     Loosened,
     Edited,
     Win,
+    /// It has become critical, or is to rest on more attempts, which its entry must record.
+    Tightened,
     Moved,
     Added,
 }
@@ -26,13 +28,17 @@ pub(crate) enum Change {
 pub(crate) enum Edit {
     Input,
     Grading,
-    /// A pass was gained along with a change to the function or the scorer.
+    /// Its function, its scorer or a judge.
     Code,
+    /// The same evidence is scored otherwise, so something that the scorer calls has changed.
+    Check,
     NoLongerIgnored,
     /// One attempt was accepted, which is no reference for the mixed results of several.
     MoreAttempts,
     /// The entry rests on recorded replies, and the case made no call.
     NoCalls,
+    /// `outputs.jsonl` no longer says which replies were accepted.
+    OutputsLost,
 }
 
 impl Display for Change {
@@ -44,6 +50,7 @@ impl Display for Change {
             Self::Loosened => "loosened",
             Self::Edited => "edited",
             Self::Win => "win",
+            Self::Tightened => "tightened",
             Self::Moved => "moved",
             Self::Added => "added",
         })
@@ -55,7 +62,9 @@ impl Display for Edit {
         f.write_str(match self {
             Self::Input => "its input was edited",
             Self::Grading => "the way its row is graded was edited",
-            Self::Code => "it gained a pass along with a change to its function or scorer",
+            Self::Code => "its function, scorer or judge was edited",
+            Self::Check => "its check has changed: the accepted output is scored otherwise",
+            Self::OutputsLost => "outputs.jsonl lacks its accepted attempts; restore that file",
             Self::NoLongerIgnored => "it is no longer ignored",
             Self::MoreAttempts => {
                 "the baseline has one attempt, which cannot tell noise from change"

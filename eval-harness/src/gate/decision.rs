@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use super::{Bound, Change, Check, Comparison, Entry, Figures, Finding, Gate, Reason, Unit, rules};
-use crate::record::{Ending, JudgeStatus, Run};
-use crate::stats::sign_flip_p;
+use super::{
+    Bound, Change, Check, Comparison, Entry, Figures, Gate, Reason, Shift, Unit, Wanted, rewrite,
+    rules, shift,
+};
+use crate::record::{Aspect, Ending, JudgeStatus, Run};
 
 /// All that the gate makes of a run, and all that the reports draw.
 pub(crate) struct Decision<'a> {
@@ -20,20 +20,16 @@ pub(crate) struct Decision<'a> {
     pub(crate) reasons: BTreeMap<Reason, usize>,
     pub(crate) figures: Figures,
     pub(crate) checks: Vec<Check>,
-    pub(crate) shift: Option<Shift>,
+    /// What the suite's test found in each aspect, the verdict first.
+    pub(crate) shifts: Vec<Shift>,
+    /// The attempts that the suite's test needs and does not have.
+    pub(crate) wanted: Vec<Wanted>,
+    /// The aspects of a broad gain that accepting can write with no reason.
+    pub(super) lowers_none: Vec<Aspect>,
     /// The settings that are looser than the baseline's.
     pub(crate) loosened: Vec<String>,
+    pub(crate) tightened: Vec<String>,
     pub(crate) accepted: Option<Accepted>,
-}
-
-/// The paired test over the cases that are judged by statistics and prove nothing alone.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub(crate) struct Shift {
-    pub(crate) cases: usize,
-    pub(crate) mean: f64,
-    pub(crate) p_value: f64,
-    pub(crate) level: f64,
-    pub(crate) proven: bool,
 }
 
 /// What came of `--accept`.
@@ -48,6 +44,8 @@ pub(crate) enum Accepted {
 pub(crate) enum Refusal {
     Because(Reason),
     NeedsReason,
+    /// An entry lacks attempts for its depth: they are not made yet, or have no verdict.
+    NeedsTopUps,
     /// With what a replay of the case gave.
     DoesNotReplay {
         case: String,
@@ -74,7 +72,10 @@ impl Gate {
             removed,
             reasons: BTreeMap::new(),
             checks: Vec::new(),
-            shift: None,
+            shifts: Vec::new(),
+            wanted: Vec::new(),
+            lowers_none: Vec::new(),
+            tightened: Vec::new(),
             loosened: Vec::new(),
             accepted: None,
         };
@@ -83,11 +84,31 @@ impl Gate {
             return decision;
         }
         decision.check_run();
+        decision.test_for_shifts();
         decision.check_cases();
         if run.scope.is_whole {
             decision.check_suite();
         }
+        decision.find_lowered_entries();
         decision
+    }
+
+    /// The attempts that the suite's test needs next, once each case has had its own.
+    pub(crate) fn further_attempts(&self, run: &Run) -> Vec<Wanted> {
+        if !run.scope.is_whole || self.baseline.entries.iter().all(|(_, it)| it.attempts <= 1) {
+            return Vec::new();
+        }
+        let compare = |&position: &usize| self.compare(run, position);
+        let comparisons: Vec<_> = run.scope.cases.iter().map(compare).collect();
+        self.shifts(run, &comparisons).err().unwrap_or_default()
+    }
+
+    fn shifts(&self, run: &Run, comparisons: &[Comparison<'_>]) -> Result<Vec<Shift>, Vec<Wanted>> {
+        if self.is_settled || !run.scope.is_whole || comparisons.iter().any(|it| it.is_unresolved())
+        {
+            return Ok(Vec::new());
+        }
+        shift::test(&self.tests, comparisons)
     }
 }
 
@@ -123,7 +144,9 @@ impl Decision<'_> {
         let Self { run, gate, .. } = *self;
         let covers_policy = run.scope.covers_policy();
         if gate.has_baseline && covers_policy {
-            self.loosened = gate.policy.settings().loosened_since(&gate.baseline.policy.settings);
+            let (now, before) = (gate.policy.settings(), &gate.baseline.policy.settings);
+            self.loosened = now.loosened_since(before);
+            self.tightened = now.tightened_since(before);
         }
         let needs_baseline = covers_policy || !self.comparisons.is_empty();
         for (applies, reason) in [
@@ -133,6 +156,7 @@ impl Decision<'_> {
             (!run.judges.iter().all(JudgeStatus::may_gate), Reason::UnfitJudge),
             (needs_baseline && !gate.has_baseline, Reason::NoBaseline),
             (!self.loosened.is_empty(), Reason::PolicyLoosened),
+            (!self.tightened.is_empty(), Reason::PolicyTightened),
         ] {
             if applies {
                 self.block(reason);
@@ -173,27 +197,42 @@ impl Decision<'_> {
             }
             self.checks.push(check);
         }
-        let (mut differences, mut code_changed) = (Vec::new(), false);
-        for comparison in &self.comparisons {
-            if let Some(Finding::Noise | Finding::SuspectedDrop | Finding::PlainGain) =
-                comparison.finding
-                && let Some(entry) = comparison.entry
-            {
-                differences.push(comparison.counts.worst().rate() - entry.tally().rate());
-                code_changed |= comparison.code_changed;
+    }
+
+    fn test_for_shifts(&mut self) {
+        match self.gate.shifts(self.run, &self.comparisons) {
+            Ok(shifts) => self.shifts = shifts,
+            Err(wanted) => self.wanted = wanted,
+        }
+        for comparison in &mut self.comparisons {
+            if self.wanted.binary_search_by_key(&comparison.position, |&(case, _)| case).is_ok() {
+                comparison.is_open = true;
+                comparison.reasons.insert(0, Reason::Unresolved);
             }
         }
-        if differences.is_empty() {
-            return;
-        }
-        let (p_value, level) = (sign_flip_p(&differences), gate.tests.suite_level);
-        let mean = differences.iter().sum::<f64>() / differences.len() as f64;
-        let proven = p_value <= level;
-        if proven && mean < 0.0 {
+        let has_won = self.shifts.iter().any(|it| it.is_gain() && it.aspect == Aspect::Verdict);
+        if self.shifts.iter().any(Shift::is_drop) {
             self.block(Reason::BroadDrop);
-        } else if proven && (!gate.policy.allow_wins || code_changed) {
+        } else if has_won && !self.gate.policy.allow_wins {
             self.block(Reason::BroadGain);
         }
-        self.shift = Some(Shift { cases: differences.len(), mean, p_value, level, proven });
+        self.lowers_none = self.gains_that_lower_none();
+    }
+
+    /// No entry is lowered without a reason, whatever has it rewritten.
+    fn find_lowered_entries(&mut self) {
+        for index in 0..self.comparisons.len() {
+            let comparison = &self.comparisons[index];
+            let may_move = comparison.movement.is_some() || comparison.edit.is_some();
+            if let Some(old) = comparison.entry.filter(|_| may_move)
+                && !comparison.is_unresolved()
+                && !comparison.has(Change::Regression)
+                && let rewrite = self.rewrite(comparison, false)
+                && !rewrite.is_nothing()
+                && let Some(next) = rewrite.apply(comparison)
+            {
+                self.comparisons[index].add_losses(rewrite::lowered(old, &next));
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::measures::Measures;
+use super::quality::Quality;
 use super::{Comparison, Entry};
 use crate::record::{Counts, IgnoredCases, Run};
 use crate::stats::{Difference, Range, Tally, rate_interval};
@@ -24,6 +25,8 @@ pub(crate) struct Figures {
     pub(crate) slices: BTreeMap<String, Rates>,
     #[serde(flatten)]
     pub(crate) measures: Measures,
+    #[serde(flatten)]
+    pub(crate) quality: Quality,
 }
 
 /// The pass rate of some cases, now and in the baseline.
@@ -152,6 +155,7 @@ impl Figures {
             pass_all_k: by_k(&alike, Tally::pass_all),
             slices: slices.into_iter().map(|(name, slice)| (name, slice.rates())).collect(),
             measures: Measures::of(&counted),
+            quality: Quality::of(&counted),
         }
     }
 }

@@ -22,6 +22,9 @@ pub(crate) struct Measures {
     pub(crate) fixture_usage: Option<Usage>,
     pub(crate) confirmation_attempts: usize,
     pub(crate) confirmation_usage: Option<Usage>,
+    /// The attempts that were made only to deepen baseline entries.
+    pub(crate) top_up_attempts: usize,
+    pub(crate) top_up_usage: Option<Usage>,
     /// Each a mean over the declared attempts that report it.
     pub(crate) metrics: BTreeMap<String, f64>,
     pub(crate) live_calls: usize,
@@ -69,6 +72,8 @@ impl Measures {
                     if let Some(value) = ended.score {
                         score.add(value);
                     }
+                } else if ended.is_top_up {
+                    measures.top_up_attempts += 1;
                 } else {
                     measures.confirmation_attempts += 1;
                 }
@@ -88,11 +93,13 @@ impl Measures {
                         metrics.entry(name).or_default().add(value);
                     }
                 } else {
+                    let Self { top_up_usage, confirmation_usage, .. } = &mut measures;
+                    let total = if ended.is_top_up { top_up_usage } else { confirmation_usage };
                     for usage in [extras.usage, extras.scorer_usage, extras.aside_usage]
                         .into_iter()
                         .flatten()
                     {
-                        usage.add_to(&mut measures.confirmation_usage);
+                        usage.add_to(total);
                     }
                 }
             }

@@ -1,103 +1,139 @@
-//! Whether chance can explain the move of one case.
+//! Whether chance can explain the move of one case, and how the false-alarm rate is shared out.
 
 use super::Policy;
-use crate::stats::Tally;
+use crate::record::{Aspect, MAX_ATTEMPTS};
+use crate::stats::{Answer, FallTest, Sample, Tally, evidence_of_a_fall};
 
-/// A move of this much, or one this unlikely, earns a case its confirmation attempts.
-const SUSPICIOUS_MOVE: f64 = 0.6;
-const SUSPICIOUS_P: f64 = 0.05;
+/// Room for rounding, so that 0.9 to 0.85 is a fall of no more than 0.05.
+pub(super) const ROUNDING: f64 = 1e-9;
+/// A fall is pursued until it looks five times less likely than no change. A gain protects
+/// nothing yet, so it is pursued only while it looks three times likelier.
+const GIVE_UP_ON_A_FALL: f64 = 0.2;
+const GIVE_UP_ON_A_GAIN: f64 = 3.0;
+/// A fall that is not proven is listed if it is this large, and had this much evidence.
+const LARGE_FALL: f64 = 0.25;
+const SUSPICIOUS_EVIDENCE: f64 = 10.0;
 
-/// The tests of a run, which share its false-alarm rate.
+/// The tests of a run. Their levels add up to its false-alarm rate.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NoiseTests {
-    /// For one case in one direction.
-    case_level: f64,
-    /// For the paired test over the suite, both ways.
-    pub(crate) suite_level: f64,
-    confirm_up_to: u32,
+    /// For one case. They depend on the pin, so a shard judges a case as the whole run does.
+    case_fall: f64,
+    case_gain: f64,
+    pub(super) suite_fall: f64,
+    pub(super) suite_gain: f64,
+    /// For a run in which nothing passes.
+    pub(super) no_pass: f64,
+    pub(super) confirm_up_to: u32,
+    pub(super) max_score_drop: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Finding {
+    /// No change, or one that is too small to count or that chance explains.
     Noise,
     /// One more confirmation attempt is needed to tell.
     Open,
     Drop,
     Gain,
-    /// A drop that looked real, and fell short of proof.
+    /// A large drop that fell short of proof.
     SuspectedDrop,
-    /// From never passing to always passing, in a suite too large for that to be proof.
-    PlainGain,
 }
 
-/// How large a drop the attempts can prove.
+/// How large a drop the entries can prove.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub(crate) struct Sensitivity {
     pub(crate) attempts: u32,
     /// A case that always passed is caught if it falls to this rate or lower.
     pub(crate) caught_at: f64,
-    /// The attempts that it would take to catch a fall to one half.
+    /// The attempts that an entry would need to catch a fall to one half.
     pub(crate) attempts_for_half: u32,
 }
 
+/// One aspect of a case, to be tested.
+pub(super) struct Series<'a> {
+    pub(super) aspect: &'a Aspect,
+    pub(super) before: &'a Sample,
+    /// The figure of each attempt that has a verdict, up to the first that has none.
+    pub(super) now: &'a [f64],
+    pub(super) declared: usize,
+    /// How many aspects share the case's level.
+    pub(super) aspects: usize,
+}
+
 impl NoiseTests {
-    /// Half of the rate goes to the suite's test, and half to two one-sided tests of each pinned
-    /// case, so that a shard or a filter judges a case as the whole run does.
     pub(crate) fn new(policy: &Policy, pinned_cases: usize) -> Self {
-        let half = policy.false_alarm_rate / 2.0;
+        let (rate, cases) = (policy.false_alarm_rate, pinned_cases.max(1) as f64);
         Self {
-            case_level: half / 2.0 / pinned_cases.max(1) as f64,
-            suite_level: half,
+            case_fall: 0.62 * rate / cases,
+            case_gain: 0.1 * rate / cases,
+            suite_fall: 0.2 * rate,
+            suite_gain: 0.06 * rate,
+            no_pass: 0.02 * rate,
             confirm_up_to: policy.confirm_up_to,
+            max_score_drop: policy.max_score_drop,
         }
     }
 
-    /// Fisher's exact test on the case extended to the cap, stopped as soon as the rest cannot
-    /// change the answer. Returns the confirmations that it used.
-    pub(crate) fn case(
-        &self,
-        before: Tally,
-        now: Tally,
-        mut confirmations: impl Iterator<Item = bool>,
-    ) -> (Finding, Tally) {
-        let is_gain = now.rate() > before.rate();
-        // A gain is a drop in failures.
-        let facing = |tally: Tally| if is_gain { tally.mirrored() } else { tally };
-        let (before, now) = (facing(before), facing(now));
-        let mut used = Tally::default();
-        let size = before.rate() - now.rate();
-        if size <= 0.0 || size < SUSPICIOUS_MOVE - 1e-9 && now.drop_p(before) > SUSPICIOUS_P + 1e-9
-        {
-            return (Finding::Noise, used);
-        }
-        let total = self.confirm_up_to.max(now.attempts);
-        let is_proof = |passes| Tally::new(passes, total).drop_p(before) <= self.case_level;
-        let is_plain = |passes| passes == 0 && before.is_all_passes();
-        loop {
-            let passes = now.passes + facing(used).passes;
-            let at_most = passes + total - now.attempts - used.attempts;
-            let finding = if is_proof(at_most) {
-                if is_gain { Finding::Gain } else { Finding::Drop }
-            } else if is_plain(at_most) {
-                if is_gain { Finding::PlainGain } else { Finding::Drop }
-            } else if !is_proof(passes) && !is_plain(passes) {
-                if is_gain { Finding::Noise } else { Finding::SuspectedDrop }
-            } else if let Some(passed) = confirmations.next() {
-                used += Tally::new(passed.into(), 1);
-                continue;
-            } else {
-                Finding::Open
-            };
-            return (finding, used);
-        }
+    /// How far `aspect` may move and count as unchanged.
+    pub(super) fn margin(&self, aspect: &Aspect) -> f64 {
+        ROUNDING + if aspect.is_graded() { self.max_score_drop } else { 0.0 }
     }
 
-    /// `None` if `attempts` are enough to catch a fall from always passing to one half.
+    /// What the attempts show, and how many of them it took to tell.
+    ///
+    /// A graded value becomes a pass or a failure by whether it is within `max_score_drop` of the
+    /// entry's mean. So one test serves all, and assumes nothing of how values are spread.
+    pub(super) fn case(&self, series: &Series<'_>) -> (Finding, usize) {
+        let Series { aspect, before, now, .. } = *series;
+        let (mean, margin) = (before.mean(), self.margin(aspect));
+        let (low, high) =
+            if aspect.is_graded() { (mean - margin, mean + margin) } else { (0.5, 0.5) };
+
+        let held = before.tally(|value| value >= low);
+        let fall = FallTest {
+            needs_a_pass: held.attempts > 1 && 2 * held.passes > held.attempts,
+            ..self.test(series, held, self.case_fall, GIVE_UP_ON_A_FALL)
+        };
+        let (answer, used) = follow(&fall, series, |value| value >= low);
+        let fallen = mean - crate::stats::mean(&now[..used]);
+        match answer {
+            Answer::Proven if fallen > 0.0 => return (Finding::Drop, used),
+            Answer::Open => return (Finding::Open, used),
+            _ if fallen >= LARGE_FALL - ROUNDING && is_suspicious(series, used, held, low) => {
+                return (Finding::SuspectedDrop, used);
+            }
+            _ => {}
+        }
+
+        let stayed = before.tally(|value| value <= high);
+        let gain = FallTest {
+            needs_a_pass: stayed.attempts > 1 && stayed.is_all_passes(),
+            ..self.test(series, stayed, self.case_gain, GIVE_UP_ON_A_GAIN)
+        };
+        let (answer, used_for_gain) = follow(&gain, series, |value| value <= high);
+        let finding = match answer {
+            Answer::Proven if crate::stats::mean(&now[..used_for_gain]) > mean => Finding::Gain,
+            Answer::Open => Finding::Open,
+            _ => Finding::Noise,
+        };
+        (finding, used.max(used_for_gain))
+    }
+
+    fn test(&self, series: &Series<'_>, before: Tally, level: f64, give_up: f64) -> FallTest {
+        // No number of further attempts makes up for an entry of one.
+        let most_attempts = if before.attempts == 1 { 1 } else { self.confirm_up_to };
+        let proof = series.aspects as f64 / level;
+        FallTest { before, proof, give_up, most_attempts, needs_a_pass: false }
+    }
+
+    /// `None` if an entry of so many `attempts` can catch a fall from always passing to one half.
     pub(crate) fn sensitivity(&self, attempts: u32) -> Option<Sensitivity> {
         let total = |attempts: u32| self.confirm_up_to.max(attempts);
         let is_proof = |attempts, passes| {
-            Tally::new(passes, total(attempts)).drop_p(Tally::new(attempts, attempts))
-                <= self.case_level
+            let (before, now) =
+                (Tally::new(attempts, attempts), Tally::new(passes, total(attempts)));
+            evidence_of_a_fall(before, now) >= 1.0 / self.case_fall
         };
         let attempts_for_half = (attempts..1000).find(|&n| is_proof(n, total(n) / 2))?;
         let most = (0..total(attempts) / 2).take_while(|&passes| is_proof(attempts, passes)).last();
@@ -110,71 +146,30 @@ impl NoiseTests {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::iter::{empty, repeat};
-
-    use super::*;
-
-    fn tests(cases: usize) -> NoiseTests {
-        NoiseTests::new(&Policy::default(), cases)
+/// Takes the declared attempts, and then one at a time until `test` has its answer.
+fn follow(test: &FallTest, series: &Series<'_>, passes: impl Fn(f64) -> bool) -> (Answer, usize) {
+    let mut now = Tally::default();
+    for (used, &value) in (1..).zip(series.now) {
+        now += Tally::new(passes(value).into(), 1);
+        if used < series.declared {
+            continue;
+        }
+        match test.answer(now) {
+            // Only a case that has yet to pass is still open here.
+            Answer::Open if now.attempts == MAX_ATTEMPTS => return (Answer::Proven, used),
+            Answer::Open => {}
+            answer => return (answer, used),
+        }
     }
+    (Answer::Open, series.now.len())
+}
 
-    fn of(passes: u32, attempts: u32) -> Tally {
-        Tally::new(passes, attempts)
-    }
-
-    #[test]
-    fn a_small_move_costs_no_confirmations() {
-        assert_eq!(tests(50).case(of(5, 5), of(3, 5), repeat(false)), (Finding::Noise, of(0, 0)));
-        assert_eq!(tests(50).case(of(2, 5), of(2, 5), repeat(false)), (Finding::Noise, of(0, 0)));
-    }
-
-    #[test]
-    fn confirmations_stop_once_the_rest_cannot_matter() {
-        // Against 5/5, up to 3 of 30 is proof among 50 cases.
-        assert_eq!(tests(50).case(of(5, 5), of(0, 5), repeat(false)), (Finding::Drop, of(0, 22)));
-        assert_eq!(
-            tests(50).case(of(5, 5), of(0, 5), repeat(true)),
-            (Finding::SuspectedDrop, of(4, 4))
-        );
-        assert_eq!(tests(50).case(of(0, 5), of(5, 5), repeat(true)), (Finding::Gain, of(22, 22)));
-        assert_eq!(tests(50).case(of(0, 5), of(5, 5), repeat(false)), (Finding::Noise, of(0, 4)));
-        assert_eq!(tests(50).case(of(5, 5), of(0, 5), empty()), (Finding::Open, of(0, 0)));
-    }
-
-    #[test]
-    fn a_plain_break_is_a_drop_in_a_suite_of_any_size() {
-        let huge = tests(1_000_000);
-        assert_eq!(huge.case(of(2, 2), of(0, 2), repeat(false)), (Finding::Drop, of(0, 28)));
-        assert_eq!(huge.case(of(2, 2), of(0, 2), repeat(true)), (Finding::SuspectedDrop, of(1, 1)));
-        assert_eq!(huge.case(of(0, 2), of(2, 2), repeat(true)), (Finding::PlainGain, of(28, 28)));
-    }
-
-    #[test]
-    fn many_attempts_need_no_confirmations() {
-        assert_eq!(tests(50).case(of(90, 100), of(60, 100), empty()), (Finding::Drop, of(0, 0)));
-    }
-
-    #[test]
-    fn sensitivity_names_enough_attempts() {
-        let few = tests(50).sensitivity(5).unwrap();
-        assert_eq!(few.caught_at, 0.1);
-        assert_eq!(tests(50).sensitivity(few.attempts_for_half), None);
-        assert!(tests(50).sensitivity(few.attempts_for_half - 1).is_some());
-    }
-
-    #[test]
-    fn a_move_right_at_either_threshold_is_confirmed() {
-        // A move of 0.6 with p = 0.10, and a move of 0.5 with p = 0.05.
-        assert_eq!(tests(1).case(of(4, 5), of(1, 5), empty()).0, Finding::Open);
-        assert_eq!(tests(1).case(of(38, 38), of(1, 2), empty()).0, Finding::Open);
-        assert_eq!(tests(1).case(of(37, 37), of(1, 2), empty()).0, Finding::Noise);
-    }
-
-    #[test]
-    fn a_break_is_plain_only_for_a_case_that_always_passed() {
-        let found = tests(1_000_000).case(of(4, 5), of(0, 5), repeat(false));
-        assert_eq!(found, (Finding::SuspectedDrop, of(0, 0)));
-    }
+/// Whether the evidence was strong at some point, or every attempt is below all of the entry's.
+fn is_suspicious(series: &Series<'_>, used: usize, held: Tally, low: f64) -> bool {
+    let (now, mut so_far) = (&series.now[..used], Tally::default());
+    let was_strong = now.iter().any(|&value| {
+        so_far += Tally::new((value >= low).into(), 1);
+        evidence_of_a_fall(held, so_far) >= SUSPICIOUS_EVIDENCE
+    });
+    was_strong || now.iter().all(|value| *value < series.before.values()[0])
 }

@@ -16,6 +16,8 @@ pub(crate) struct Policy {
     pub(crate) false_alarm_rate: f64,
     /// A suspicious case is tried until it has had this many attempts in all.
     pub(crate) confirm_up_to: u32,
+    /// How far a graded value may fall below its entry.
+    pub(crate) max_score_drop: f64,
     /// Where judges depart from the default limits.
     pub(crate) judges: BTreeMap<String, Value>,
 }
@@ -30,6 +32,26 @@ pub(crate) enum Rule {
     MaxMeanCost,
     MinMetric(String),
     MaxMetric(String),
+    MinMacroF1,
+    MinOfLabel(LabelFigure, String),
+}
+
+/// A figure of one label of `classify`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LabelFigure {
+    Precision,
+    Recall,
+    F1,
+}
+
+impl LabelFigure {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Precision => "precision",
+            Self::Recall => "recall",
+            Self::F1 => "F1",
+        }
+    }
 }
 
 impl Rule {
@@ -42,6 +64,10 @@ impl Rule {
             Self::MaxMeanCost => "max_mean_cost_usd".to_owned(),
             Self::MinMetric(name) => format!("min_metric({name})"),
             Self::MaxMetric(name) => format!("max_metric({name})"),
+            Self::MinMacroF1 => "min_macro_f1".to_owned(),
+            Self::MinOfLabel(figure, label) => {
+                format!("min_{}({label})", figure.name().to_lowercase())
+            }
         }
     }
 }
@@ -57,7 +83,8 @@ impl Default for Policy {
             allow_wins: false,
             require_source: false,
             false_alarm_rate: 0.05,
-            confirm_up_to: 30,
+            confirm_up_to: 60,
+            max_score_drop: 0.05,
             judges: BTreeMap::new(),
         }
     }
@@ -72,9 +99,11 @@ impl Policy {
         let mut errors = Vec::new();
         for (rule, &limit) in &self.limits {
             let (range, wanted) = match rule {
-                Rule::MinPassRate | Rule::MinSlicePassRate | Rule::MinTagPassRate(_) => {
-                    (0.0..=1.0, "from 0 to 1")
-                }
+                Rule::MinPassRate
+                | Rule::MinSlicePassRate
+                | Rule::MinTagPassRate(_)
+                | Rule::MinMacroF1
+                | Rule::MinOfLabel(..) => (0.0..=1.0, "from 0 to 1"),
                 Rule::MaxP95Latency | Rule::MaxMeanCost => (0.0..=f64::MAX, "0 or more"),
                 Rule::MinMetric(_) | Rule::MaxMetric(_) => (f64::MIN..=f64::MAX, "a finite number"),
             };
@@ -83,7 +112,26 @@ impl Policy {
         if !(self.false_alarm_rate > 0.0 && self.false_alarm_rate <= 0.5) {
             errors.push(wrong("false_alarm_rate", self.false_alarm_rate, "above 0, up to 0.5"));
         }
+        if !(0.0..=1.0).contains(&self.max_score_drop) {
+            errors.push(wrong("max_score_drop", self.max_score_drop, "from 0 to 1"));
+        }
         Error::all(errors)
+    }
+
+    /// Brings the settings of a version 1 baseline up to today's defaults, since a default that a
+    /// release changes is no change of the user's policy.
+    pub(super) fn add_new_defaults(&self, Settings(recorded): &mut Settings) {
+        if recorded.contains_key("max_score_drop") {
+            return;
+        }
+        let defaults = Self::default();
+        recorded.insert("max_score_drop".to_owned(), defaults.max_score_drop.into());
+        if let Some(attempts) = recorded.get_mut("confirm_up_to")
+            && *attempts == 30
+            && self.confirm_up_to == defaults.confirm_up_to
+        {
+            *attempts = defaults.confirm_up_to.into();
+        }
     }
 
     /// The figures that its budgets rest on.
@@ -101,6 +149,7 @@ impl Policy {
             self.limits.iter().map(|(rule, &limit)| (rule.name(), Value::from(limit))).collect();
         settings.insert("false_alarm_rate".to_owned(), self.false_alarm_rate.into());
         settings.insert("confirm_up_to".to_owned(), self.confirm_up_to.into());
+        settings.insert("max_score_drop".to_owned(), self.max_score_drop.into());
         for (name, on) in [("allow_wins", self.allow_wins), ("require_source", self.require_source)]
         {
             settings.extend(on.then(|| (name.to_owned(), true.into())));

@@ -27,6 +27,8 @@ pub(crate) enum Reason {
     Edited,
     Win,
     BroadGain,
+    Tightened,
+    PolicyTightened,
     Moved,
     Added,
     NoSource,
@@ -66,6 +68,7 @@ impl Reason {
                 | Loosened
                 | Edited
                 | Win
+                | Tightened
                 | Moved
                 | Added
                 | NoSource
@@ -83,6 +86,7 @@ impl From<Change> for Reason {
             Change::Loosened => Self::Loosened,
             Change::Edited => Self::Edited,
             Change::Win => Self::Win,
+            Change::Tightened => Self::Tightened,
             Change::Moved => Self::Moved,
             Change::Added => Self::Added,
         }
@@ -109,6 +113,8 @@ impl Display for Reason {
             Self::Edited => "edited",
             Self::Win => "win",
             Self::BroadGain => "broad gain",
+            Self::Tightened => "tightened",
+            Self::PolicyTightened => "stricter policy",
             Self::Moved => "moved",
             Self::Added => "added",
             Self::NoSource => "added without a source",

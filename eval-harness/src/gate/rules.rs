@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::{Figures, Rates, Reason};
-use super::{Policy, Rule};
+use super::{LabelFigure, Policy, Rule};
+use crate::score::confusion::Confusion;
 
 /// Room for rounding, so that a mean of twelve equal costs is not above that cost.
 const ROUNDING: f64 = 1e-12;
@@ -110,7 +111,37 @@ pub(super) fn check(policy: &Policy, figures: &Figures) -> Vec<Check> {
             }
             Rule::MinMetric(name) => checks.push(metric(name, AtLeast)),
             Rule::MaxMetric(name) => checks.push(metric(name, AtMost)),
+            Rule::MinMacroF1 => {
+                checks.extend(label_floors(figures, "macro F1", limit, |it| Some(it.macro_f1)));
+            }
+            Rule::MinOfLabel(figure, label) => {
+                let name = format!("{} of {label}", figure.name());
+                checks.extend(label_floors(figures, &name, limit, |table| {
+                    table.labels.get(label).map(|row| match figure {
+                        LabelFigure::Precision => row.precision,
+                        LabelFigure::Recall => row.recall,
+                        LabelFigure::F1 => row.f1,
+                    })
+                }));
+            }
         }
     }
     checks
+}
+
+/// A check for each confusion table that has the figure, or else one that has no data.
+fn label_floors(
+    figures: &Figures,
+    name: &str,
+    limit: f64,
+    figure: impl Fn(&Confusion) -> Option<f64>,
+) -> Vec<Check> {
+    let floor = |rule, figure| Check::new(rule, figure, Bound::AtLeast, limit, Unit::Rate);
+    let mut checks = Vec::new();
+    for (part, table) in &figures.quality.confusion {
+        let Some(figure) = table.now.as_ref().and_then(&figure) else { continue };
+        let rule = if part.is_empty() { name.to_owned() } else { format!("{name} in {part}") };
+        checks.push(floor(rule, Some(figure)));
+    }
+    if checks.is_empty() { vec![floor(name.to_owned(), None)] } else { checks }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Origin {
     /// The file that holds its cases, as reports show it.
     pub(crate) file: String,
     pub(crate) attempts: u32,
+    /// How many attempts an entry rests on; never fewer than are declared.
+    pub(crate) depth: u32,
     pub(crate) timeout: Duration,
 }
 
@@ -44,6 +46,11 @@ impl Case {
     /// How many attempts are declared.
     pub(crate) fn attempts(&self) -> u32 {
         self.origin.attempts
+    }
+
+    /// How many attempts its baseline entry is to rest on.
+    pub(crate) fn depth(&self) -> u32 {
+        self.origin.depth
     }
 
     pub(crate) fn is_critical(&self) -> bool {

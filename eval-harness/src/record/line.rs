@@ -14,6 +14,8 @@ use super::{Selection, Settings, Variant};
 use crate::outcome::Outcome;
 
 use crate::score::Part;
+use crate::score::confusion::LabelPair;
+use crate::score::part::Gated;
 use crate::score::trajectory::Trajectory;
 use crate::trace::{Call, JudgeUse, Usage};
 
@@ -64,8 +66,15 @@ pub(crate) struct AttemptLine {
     pub(crate) attempt: u32,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) confirmation: bool,
+    /// Set, along with `confirmation`, if it was made only to deepen a baseline entry.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) top_up: bool,
     pub(crate) outcome: Outcome,
     pub(crate) score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Gated::is_empty")]
+    pub(crate) gated: Gated,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) labels: Vec<LabelPair>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) reason: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,8 @@
 //! A run as plain data: its cases, attempts and calls, and their stored forms.
 
+mod accepted_attempt;
 mod agreement;
+mod aspect;
 mod build;
 mod call;
 mod case;
@@ -22,7 +24,9 @@ mod usage;
 mod variant;
 mod writer;
 
+pub(crate) use accepted_attempt::AcceptedAttempt;
 pub(crate) use agreement::{LevelAgreement, VerdictCounts};
+pub(crate) use aspect::{Aspect, Scores};
 pub(crate) use build::{Build, Checkout};
 pub(crate) use call::{Call, CallOrigin, JudgeUse, Judgement, Stage};
 pub(crate) use case::{Case, Cases, GATE, MAX_ATTEMPTS, Origin};
@@ -33,7 +37,7 @@ pub(crate) use judge_status::{
 };
 pub(crate) use line::{AttemptLine, Ending, Event, FILE_NAME, Header, Replies};
 pub use options::{NO_OPTIONS, Options};
-pub(crate) use outputs::Outputs;
+pub(crate) use outputs::{OutputLine, Outputs, OutputsFile};
 pub(crate) use reader::{Lines, Stored, Strictness};
 pub(crate) use redaction::Redaction;
 pub(crate) use results::{Counts, Ended, Figure, Results, Span};

@@ -1,27 +1,95 @@
-//! `outputs.jsonl`: the accepted output of each case, shown as "before". No verdict rests on it.
+//! `outputs.jsonl`: each case's accepted output and attempts, which change with every new reply.
+//!
+//! Git cannot merge a change to a line with an insertion next to it. So each case's line stands
+//! between two that never change: one that names the case, and a blank one.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
+use super::AcceptedAttempt;
 use crate::error::Result;
-use crate::json_lines::JsonLines;
+use crate::fingerprint::Fingerprint;
 use crate::{files, text};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Longer outputs are shortened, to keep the file fit for version control.
 const OUTPUT_LIMIT: usize = 4096;
 
+/// The text of the accepted outputs.
 #[derive(Debug, Default)]
 pub(crate) struct Outputs(BTreeMap<String, String>);
 
+/// One case's line.
 #[derive(Deserialize)]
-struct Line {
-    version: Option<u32>,
-    case: Option<String>,
-    output: Option<String>,
+pub(crate) struct OutputLine<'a> {
+    #[serde(borrow)]
+    pub(crate) case: Cow<'a, str>,
+    #[serde(borrow)]
+    output: Option<&'a RawValue>,
+    /// Left out where the output and the baseline say it all.
+    #[serde(default)]
+    pub(crate) attempts: Vec<AcceptedAttempt>,
+}
+
+impl OutputLine<'_> {
+    pub(crate) fn digest(&self) -> Option<Fingerprint> {
+        digest_if_whole(self.output?.get())
+    }
+}
+
+/// Of an output as JSON. It is that of its text as this file holds it, which then needs no other.
+pub(super) fn digest(json: &str) -> Fingerprint {
+    if json.starts_with('"') { Fingerprint::of(json) } else { Fingerprint::of(quoted(json)) }
+}
+
+fn digest_if_whole(json: &str) -> Option<Fingerprint> {
+    (!json.ends_with("…\"")).then(|| digest(json))
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The file as it is on disk, or empty if there is none.
+pub(crate) struct OutputsFile(String);
+
+impl OutputsFile {
+    pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
+        let path = Outputs::path(baseline_folder);
+        let bytes = files::read_if_present(&path)?.unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+        let first = text.lines().next().unwrap_or_default();
+        if let Ok(files::Versioned { version }) = serde_json::from_str(first) {
+            files::check_version(&path, version, VERSION)?;
+        }
+        Ok(Self(text))
+    }
+
+    /// The number of the line on which a merge conflict starts.
+    pub(crate) fn conflict(&self) -> Option<usize> {
+        if !self.0.contains("\n<<<<<<<") {
+            return None;
+        }
+        self.0.lines().position(|line| line.starts_with("<<<<<<<")).map(|index| index + 1)
+    }
+
+    /// The lines that can be read. A case that needs one and has none is the gate's to notice.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = OutputLine<'_>> {
+        let lines = self.0.lines().filter(|line| line.starts_with("{\"case\""));
+        lines.filter_map(|line| serde_json::from_str(line).ok())
+    }
+
+    /// The lines of one case, without parsing the rest.
+    pub(crate) fn lines_of(&self, case: &str) -> Vec<OutputLine<'_>> {
+        let start = format!("{{\"case\": {},", quoted(case));
+        let lines = self.0.match_indices(&start).filter_map(|(at, _)| self.0[at..].lines().next());
+        lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
 }
 
 impl Outputs {
@@ -29,21 +97,11 @@ impl Outputs {
         baseline_folder.join("outputs.jsonl")
     }
 
-    /// Lines that are not outputs, such as conflict markers, are passed over: the next accept
-    /// writes the file anew.
     pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
-        let path = Self::path(baseline_folder);
-
         let mut outputs = BTreeMap::new();
-        for line in JsonLines::if_present(&path)? {
-            match line?.parse() {
-                Ok(Line { version: Some(version), .. }) => {
-                    files::check_version(&path, version, VERSION)?
-                }
-                Ok(Line { case: Some(case), output: Some(output), .. }) => {
-                    outputs.insert(case, output);
-                }
-                _ => {}
+        for line in OutputsFile::read(baseline_folder)?.lines() {
+            if let Some(Ok(output)) = line.output.map(|json| serde_json::from_str(json.get())) {
+                outputs.insert(line.case.into_owned(), output);
             }
         }
         Ok(Self(outputs))
@@ -71,13 +129,31 @@ impl Outputs {
         self.0.remove(case)
     }
 
-    /// Blank lines keep changes to neighbouring cases from conflicting.
-    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{{\"version\": {VERSION}}}\n")?;
-        for (case, output) in &self.0 {
-            let (case, output) = (serde_json::to_string(case)?, serde_json::to_string(output)?);
-            writeln!(out, "{{\"case\": {case}, \"output\": {output}}}\n")?;
+    pub(crate) fn write_version(out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{{\"version\": {VERSION}}}\n")
+    }
+
+    /// Writes the lines of `case`. `attempts` is given the digest that a reader gets from the
+    /// output, and returns those that have to be spelled out.
+    pub(crate) fn write_case(
+        &self,
+        case: &str,
+        attempts: impl FnOnce(Option<Fingerprint>) -> Vec<AcceptedAttempt>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let output = self.get(case).map(quoted);
+        let attempts = attempts(output.as_deref().and_then(digest_if_whole));
+        if output.is_none() && attempts.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let case = quoted(case);
+        write!(out, "{{\"next\": {case}}}\n{{\"case\": {case}")?;
+        if let Some(output) = output {
+            write!(out, ", \"output\": {output}")?;
+        }
+        if !attempts.is_empty() {
+            write!(out, ", \"attempts\": {}", serde_json::to_string(&attempts)?)?;
+        }
+        writeln!(out, "}}\n")
     }
 }

@@ -70,8 +70,8 @@ impl Stored {
                 break;
             }
             let (number, span) =
-                (stored.number, Span { start: stored.start, length: stored.bytes.len() });
-            self.whole_lines = span.start + span.length as u64;
+                (stored.number, Span { start: stored.start, length: stored.bytes.len() as u32 });
+            self.whole_lines = span.start + u64::from(span.length);
             if nth == 0 {
                 continue;
             }
@@ -183,7 +183,7 @@ impl Lines {
 
     pub(crate) fn get(&self, ended: &Ended) -> Result<AttemptLine> {
         let read = || -> io::Result<AttemptLine> {
-            let mut bytes = vec![0; ended.span.length];
+            let mut bytes = vec![0; ended.span.length as usize];
             let mut opened = locked(&self.file);
             let file = match &mut *opened {
                 Some(file) => file,

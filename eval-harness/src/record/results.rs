@@ -5,18 +5,20 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::AttemptLine;
+use super::{Aspect, AttemptLine, Cause, Scores, Stage, outputs};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
+use crate::score::confusion::LabelPair;
 
 use crate::stats::Tally;
 use crate::trace::{Call, JudgeUse, Usage};
 
-/// Where a line is in its run record.
+/// Where a line is in its run record. Packed, which saves each attempt 8 bytes.
 #[derive(Debug, Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Span {
     pub(super) start: u64,
-    pub(super) length: usize,
+    pub(super) length: u32,
 }
 
 /// Something that attempts may report, and a budget may rest on.
@@ -31,7 +33,10 @@ pub(crate) enum Figure {
 #[derive(Debug, Clone)]
 pub(crate) struct Ended {
     pub(crate) outcome: Outcome,
-    pub(crate) cause: Option<super::cause::Cause>,
+    pub(crate) cause: Option<Cause>,
+    pub(crate) is_top_up: bool,
+    /// Of its output; 0 if it has none.
+    output: Fingerprint,
     pub(crate) score: Option<f64>,
     pub(crate) latency_us: u64,
     pub(crate) span: Span,
@@ -39,7 +44,7 @@ pub(crate) struct Ended {
     pub(crate) extras: Option<Box<Extras>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Extras {
     pub(crate) usage: Option<Usage>,
     pub(crate) scorer_usage: Option<Usage>,
@@ -47,6 +52,10 @@ pub(crate) struct Extras {
     pub(crate) metrics: BTreeMap<String, f64>,
     /// Of all the requests and replies that the attempt rests on, in any order.
     pub(crate) replies: Option<Fingerprint>,
+    /// Of all that the scorer read beside the output: its own replies, and the trajectory.
+    read: Option<Fingerprint>,
+    scores: Scores,
+    labels: Vec<LabelPair>,
     /// Whether a reply to the system was cut off at its token limit.
     pub(crate) cut_off: bool,
     pub(crate) live_calls: usize,
@@ -65,7 +74,12 @@ pub(crate) struct FixtureUse {
 
 impl Ended {
     pub(crate) fn new(line: AttemptLine, span: Span) -> Self {
+        let output = line.output.as_ref().map(|json| outputs::digest(json.get()));
         let AttemptLine {
+            top_up: is_top_up,
+            gated,
+            labels,
+            trajectory_read,
             outcome,
             cause,
             score,
@@ -78,16 +92,18 @@ impl Ended {
             judges,
             ..
         } = line;
+        let scores = Scores::new(outcome.is_pass(), gated);
         let is_plain = usage.is_none()
+            && scores.is_empty()
+            && labels.is_empty()
+            && trajectory_read.is_none()
             && scorer_usage.is_none()
             && aside_usage.is_none()
             && metrics.is_empty()
             && calls.is_empty()
             && judges.is_empty();
         let extras = (!is_plain).then(|| {
-            let mut used: Vec<_> =
-                calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
-            used.sort_unstable();
+            let of_scorer = digest_of(calls.iter().filter(|call| call.stage == Stage::Scorer));
             let of_models = |replayed| {
                 calls
                     .iter()
@@ -100,10 +116,14 @@ impl Ended {
                 scorer_usage,
                 aside_usage,
                 metrics,
-                replies: used.into_iter().reduce(Fingerprint::then_fingerprint),
-                cut_off: calls
-                    .iter()
-                    .any(|call| call.cut_off && call.stage == super::call::Stage::System),
+                replies: digest_of(calls.iter()),
+                read: of_scorer
+                    .into_iter()
+                    .chain(trajectory_read)
+                    .reduce(Fingerprint::then_fingerprint),
+                scores,
+                labels,
+                cut_off: calls.iter().any(|call| call.cut_off && call.stage == Stage::System),
                 live_calls: of_models(false),
                 replayed_calls: of_models(true),
                 fixtures: fixtures
@@ -112,7 +132,8 @@ impl Ended {
                 judges,
             })
         });
-        Self { outcome, cause, score, latency_us, span, extras }
+        let output = output.unwrap_or_default();
+        Self { outcome, cause, is_top_up, output, score, latency_us, span, extras }
     }
 
     #[cfg(test)]
@@ -120,10 +141,25 @@ impl Ended {
         Self {
             outcome,
             cause: None,
+            is_top_up: false,
+            output: Fingerprint::default(),
             score: None,
             latency_us: 0,
             span: Span { start: 0, length: 0 },
             extras: None,
+        }
+    }
+
+    /// An attempt with this score, and these stand-ins for its output and its replies.
+    #[cfg(test)]
+    pub(crate) fn made_up(score: &crate::Score, output: u64, replies: Option<u64>) -> Self {
+        let scores = Scores::new(score.is_pass(), score.gated_parts());
+        let extras = Extras { scores, replies: replies.map(Fingerprint), ..Extras::default() };
+        Self {
+            score: score.value(),
+            output: Fingerprint(output),
+            extras: Some(Box::new(extras)),
+            ..Self::unrecorded(score.outcome())
         }
     }
 
@@ -137,6 +173,47 @@ impl Ended {
     pub(crate) fn replies(&self) -> Option<Fingerprint> {
         self.extras.as_ref()?.replies
     }
+
+    /// Whether it made calls whose recordings are kept, as those of a top-up are not.
+    pub(crate) fn has_recordings(&self) -> bool {
+        self.replies().is_some() && !self.is_top_up
+    }
+
+    pub(crate) fn output(&self) -> Option<Fingerprint> {
+        (self.output.0 != 0).then_some(self.output)
+    }
+
+    pub(crate) fn read(&self) -> Option<Fingerprint> {
+        self.extras.as_ref()?.read
+    }
+
+    pub(crate) fn scores(&self) -> &Scores {
+        self.extras.as_ref().map_or(Scores::NONE, |extras| &extras.scores)
+    }
+
+    pub(crate) fn figure(&self, aspect: &Aspect) -> f64 {
+        self.scores().get(aspect, self.outcome.is_pass())
+    }
+
+    pub(crate) fn labels(&self) -> &[LabelPair] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.labels)
+    }
+
+    pub(crate) fn judges(&self) -> &[JudgeUse] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.judges)
+    }
+
+    /// Whether it ended in an error, a panic or a timeout, and so gave no answer to be wrong.
+    pub(crate) fn broke_down(&self) -> bool {
+        self.outcome == Outcome::Timeout || matches!(self.cause, Some(Cause::Error))
+    }
+}
+
+/// Of the requests and replies of `calls`, in any order.
+fn digest_of<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Fingerprint> {
+    let mut digests: Vec<_> = calls.map(|call| call.key.then_fingerprint(call.reply)).collect();
+    digests.sort_unstable();
+    digests.into_iter().reduce(Fingerprint::then_fingerprint)
 }
 
 /// The attempts of one case, by index: the declared ones, then any confirmations.
@@ -172,6 +249,11 @@ impl Results {
     /// Every attempt that has a result, with its index.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &Ended)> {
         (0..).zip(&self.0).filter_map(|(index, ended)| Some((index, ended.as_ref()?)))
+    }
+
+    /// The attempts up to the first that has no verdict.
+    pub(crate) fn resolved(&self) -> impl Iterator<Item = &Ended> {
+        self.0.iter().map_while(|ended| ended.as_ref().filter(|it| !it.outcome.is_unresolved()))
     }
 
     /// The judges that any attempt used, with repeats.

@@ -28,12 +28,18 @@ impl Settings {
 
     /// Each setting that is looser than it was in `before`, as "name: then, now".
     pub(crate) fn loosened_since(&self, before: &Self) -> Vec<String> {
-        let shown = |settings: &Self, name: &str| {
+        self.looser_than(before).map(|name| self.change_since(before, name)).collect()
+    }
+
+    pub(crate) fn tightened_since(&self, before: &Self) -> Vec<String> {
+        before.looser_than(self).map(|name| self.change_since(before, name)).collect()
+    }
+
+    fn change_since(&self, before: &Self, name: &str) -> String {
+        let shown = |settings: &Self| {
             settings.0.get(name).map_or_else(|| "not set".to_owned(), Value::to_string)
         };
-        self.looser_than(before)
-            .map(|name| format!("{name} was {}, and is {}", shown(before, name), shown(self, name)))
-            .collect()
+        format!("{name} was {}, and is {}", shown(before), shown(self))
     }
 
     /// The stricter of the two in each setting.

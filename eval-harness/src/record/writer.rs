@@ -81,7 +81,7 @@ impl Writer {
                 }
                 None => file.stream_position()?,
             };
-            Ok(Span { start: end - line.len() as u64, length: line.len() })
+            Ok(Span { start: end - line.len() as u64, length: line.len() as u32 })
         };
         write().map_err(|cause| Error::io("write", &self.path, &cause))
     }

@@ -40,7 +40,10 @@ impl Summary<'_> {
                 ("refused", format!("`{case}` does not replay as it ran: {replayed}"))
             }
             Accepted::Refused(Refusal::NeedsReason) => {
-                ("refused", "losing a pass or loosening the gate needs --reason".to_owned())
+                ("refused", "a loss, a lower entry or a looser gate needs --reason".to_owned())
+            }
+            Accepted::Refused(Refusal::NeedsTopUps) => {
+                ("refused", format!("it takes {}", wording::top_ups(&self.decision.top_ups(true))))
             }
         }));
         facts
@@ -73,12 +76,8 @@ impl Summary<'_> {
         {
             facts.push(("change", wording::difference(&difference)));
         }
-        if let Some(shift) = self.decision.shift.filter(|shift| shift.proven) {
-            let (points, p) = (shift.mean * 100.0, wording::p_value(shift.p_value));
-            let cases = count(shift.cases, "case");
-            let text = format!("{points:+.1} points over {cases} that prove nothing alone ({p})");
-            facts.push(("shift", text));
-        }
+        facts.extend(self.shifts());
+        facts.extend(self.quality());
         if figures.attempts.declared > 0 {
             facts.push(("attempts", wording::attempts(&figures.attempts)));
         }
@@ -91,6 +90,10 @@ impl Summary<'_> {
         if figures.measures.confirmation_attempts > 0 {
             let attempts = count(figures.measures.confirmation_attempts, "more attempt");
             facts.push(("confirmed", format!("with {attempts}, outside the rates")));
+        }
+        if figures.measures.top_up_attempts > 0 {
+            let attempts = count(figures.measures.top_up_attempts, "more attempt");
+            facts.push(("deepened", format!("with {attempts}, outside the rates")));
         }
         let kinds = [
             (names.known_failures.len(), "known to fail"),
@@ -116,6 +119,7 @@ impl Summary<'_> {
             ("aside", measures.aside_usage),
             ("fixtures", measures.fixture_usage),
             ("confirming", measures.confirmation_usage),
+            ("deepening", measures.top_up_usage),
         ] {
             let spent = |usage: Usage| ("usage", format!("{label}: {}", wording::usage(usage)));
             facts.extend(usage.map(spent));

@@ -11,7 +11,7 @@ use super::summary::Names;
 use super::{Coverage, Evidence, Step, Summary};
 use crate::gate::Sensitivity;
 use crate::gate::{Check, Figures, Reason, Shift};
-use crate::record::{JudgeStatus, Rescored};
+use crate::record::{Aspect, JudgeStatus, Rescored};
 
 pub(super) const VERSION: u32 = 1;
 
@@ -28,7 +28,9 @@ struct Report<'a> {
     rules: &'a [Check],
     judges: &'a [JudgeStatus],
     policy_loosened: &'a [String],
-    shift: Option<Shift>,
+    policy_tightened: &'a [String],
+    shift: Option<&'a Shift>,
+    shifts: &'a [Shift],
     sensitivity: Option<Sensitivity>,
     #[serde(flatten)]
     names: &'a Names<'a>,
@@ -67,7 +69,9 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         rules: &decision.checks,
         judges: summary.judges(),
         policy_loosened: &decision.loosened,
-        shift: decision.shift,
+        policy_tightened: &decision.tightened,
+        shift: decision.shifts.iter().find(|shift| shift.aspect == Aspect::Verdict),
+        shifts: &decision.shifts,
         sensitivity: summary.sensitivity,
         names,
         rescored: summary.run.rescored.as_deref(),

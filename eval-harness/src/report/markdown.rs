@@ -30,6 +30,7 @@ pub(super) fn markdown(summary: &Summary<'_>) -> Result<String> {
     }
     page.table(&summary.rules());
     page.changes(summary)?;
+    summary.label_tables().iter().for_each(|table| page.table(table));
     page.table(&summary.causes());
     page.table(&summary.failing_slices());
 

@@ -2,7 +2,7 @@
 
 use super::{Step, Summary};
 
-use crate::gate::{Accepted, Reason, Refusal};
+use crate::gate::{Accepted, Change, Reason, Refusal};
 
 use crate::record::{Cause, Ending, Replies, Selection};
 
@@ -68,6 +68,8 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
             "run what is left"
         } else if commands.lacks_recordings() {
             "to make and record the calls that have no recording"
+        } else if invocation.is_stored && !decision.wanted.is_empty() {
+            "the suite may have shifted; make the further attempts that tell"
         } else {
             "mend the cause, then run what is unresolved (without --resume if you changed code)"
         };
@@ -93,8 +95,10 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
             None,
         ));
     }
-    let has_wins =
-        !summary.names.wins.is_empty() || decision.shift.is_some_and(|shift| shift.proven);
+    steps.extend(noise_advice(summary).map(|advice| step(&advice, None)));
+    let has_wins = !summary.names.wins.is_empty()
+        || !summary.names.improved.is_empty()
+        || decision.shifts.iter().any(|shift| shift.proven);
     let is_other_variant = summary.evidence.variant != summary.evidence.against;
     if is_other_variant && summary.decision.is_accepted() {
         let (from, to) = (&summary.evidence.variant, &summary.evidence.against);
@@ -105,17 +109,23 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
         return steps;
     }
     // A variant that changes no verdict is the likeliest to be promoted.
+    let is_refused = matches!(
+        decision.accepted,
+        Some(Accepted::Refused(Refusal::NeedsReason | Refusal::NeedsTopUps))
+    );
     let is_as_good = is_other_variant && decision.reasons.is_empty();
     if !decision.has(Reason::NoSource)
         && !decision.has(Reason::UnfitJudge)
         && (has_wins
             || is_as_good
+            || is_refused
             || decision.reasons.keys().any(|reason| reason.is_settled_by_accepting()))
     {
         let advice = match summary.decision.accepted {
             Some(Accepted::Refused(Refusal::NeedsReason)) => {
                 "say why in your own words, to accept it"
             }
+            Some(Accepted::Refused(Refusal::NeedsTopUps)) => "to make those attempts, and accept",
             _ if is_other_variant => {
                 "to promote this run to the baseline that it was compared with"
             }
@@ -131,6 +141,20 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
     steps
 }
 
+/// Verdicts that flip both ways on new replies are what an unchanged, noisy model gives.
+fn noise_advice(summary: &Summary<'_>) -> Option<String> {
+    let flipped =
+        |change| summary.notable.iter().any(|it| it.has(change) && it.flipped_on_new_replies());
+    let suite = &summary.invocation.target.declaration;
+    (flipped(Change::Regression) && flipped(Change::Win)).then(|| {
+        format!(
+            "cases flipped both ways on new replies, which looks like noise; to tell it from \
+             change, add `.baseline_attempts(20)` to the suite at {}:{}",
+            suite.file, suite.line
+        )
+    })
+}
+
 struct Commands<'a>(&'a Summary<'a>);
 
 impl Commands<'_> {
@@ -140,6 +164,7 @@ impl Commands<'_> {
         summary.evidence.variant != summary.evidence.against
             || summary.evidence.replies == Replies::Fresh
             || invocation.is_stored
+            || summary.decision.figures.measures.top_up_attempts > 0
             || !(invocation.audience.is_ci
                 || summary.is_under_nextest()
                 || summary.decision.has(Reason::NoBaseline))
@@ -154,6 +179,9 @@ impl Commands<'_> {
             let is_last = evidence.variant == evidence.against;
             let run = if is_last { "last".to_owned() } else { folder.display().to_string() };
             arguments.extend(["--from".to_owned(), run]);
+        }
+        if summary.decision.top_ups(summary.decision.needs_reason()).calls_a_model {
+            arguments.push("--live".to_owned());
         }
         if summary.decision.needs_reason() {
             arguments.extend(["--reason".to_owned(), REASON_TO_FILL_IN.to_owned()]);

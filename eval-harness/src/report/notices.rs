@@ -15,6 +15,7 @@ impl Summary<'_> {
         facts.extend(
             self.decision.loosened.iter().map(|setting| ("looser policy", setting.clone())),
         );
+        facts.extend(self.decision.tightened.iter().map(|it| ("stricter policy", it.clone())));
         facts.extend(self.rescoring());
         facts.extend(self.judge_warnings().map(|warning| ("judge", warning)));
         facts.extend(self.notes().into_iter().map(|note| ("note", note)));
@@ -34,24 +35,16 @@ impl Summary<'_> {
                 count(run.cases.pinned, "case"),
             ));
         }
-        if !self.names.code_changed.is_empty() {
-            let cases = count(self.names.code_changed.len(), "case");
-            notes.push(format!("the function or scorer of {cases} has changed since the baseline"));
-        }
-        let accepted = &self.decision.gate.baseline.policy.settings;
-        if self.decision.gate.has_baseline
-            && run.scope.is_whole
-            && !accepted.loosened_since(&self.evidence.policy).is_empty()
-        {
-            notes.push(
-                "the policy is stricter than the baseline records; accept to hold it there"
-                    .to_owned(),
-            );
+        let entries = self.decision.comparisons.iter().filter_map(|comparison| comparison.entry);
+        if entries.into_iter().any(|entry| entry.verdicts_only) {
+            let note =
+                "the baseline keeps only verdicts; accepting once will protect values and parts";
+            notes.push(note.to_owned());
         }
         if let Some(Sensitivity { attempts, caught_at, attempts_for_half }) = self.sensitivity {
             notes.push(format!(
-                "with {attempts} attempts, a case that always passed is caught only if it falls to {:.0}%; \
-                 catching a fall to 50% takes {attempts_for_half} attempts",
+                "with a baseline of {attempts} attempts, a case that always passed is caught only if it falls to {:.0}%; \
+                 catching a fall to 50% takes `.baseline_attempts({attempts_for_half})`",
                 caught_at * 100.0
             ));
         }

@@ -12,9 +12,6 @@ use crate::data::Shown;
 use crate::gate::{Change, Comparison, Decision, Edit, Finding, Reason, Sensitivity};
 use crate::record::{Case, Ending, Lines, Outputs, Run};
 
-/// A suspected drop smaller than this is not worth a reader's time.
-const LARGE_DROP: f64 = 0.25;
-
 pub(crate) struct Summary<'a> {
     pub(crate) run: &'a Run,
     pub(crate) decision: &'a Decision<'a>,
@@ -43,6 +40,7 @@ pub(crate) struct Names<'a> {
     pub(crate) moved: Vec<&'a str>,
     pub(crate) moved_from: BTreeMap<&'a str, &'a str>,
     pub(crate) loosened: Vec<&'a str>,
+    pub(crate) tightened: Vec<&'a str>,
     pub(crate) newly_ignored: Vec<&'a str>,
     pub(crate) ignored: Vec<&'a str>,
     pub(crate) unresolved: Vec<&'a str>,
@@ -50,6 +48,8 @@ pub(crate) struct Names<'a> {
     pub(crate) known_failures: Vec<&'a str>,
     pub(crate) flaky: Vec<&'a str>,
     pub(crate) suspected: Vec<&'a str>,
+    /// Better in a value or a part, and not in their verdicts.
+    pub(crate) improved: Vec<&'a str>,
     pub(crate) code_changed: Vec<&'a str>,
 }
 
@@ -71,13 +71,16 @@ impl<'a> Summary<'a> {
             names.add(comparison);
             let gravest =
                 reasons.first().copied().or(comparison.has(Change::Win).then_some(Reason::Win));
-            if gravest.is_some() || is_suspected(comparison) {
+            let is_refused_for = comparison.needs_reason && decision.accepted.is_some();
+            let has_gained = comparison.found(Finding::Gain);
+            if gravest.is_some() || comparison.is_suspected() || has_gained || is_refused_for {
                 // Among equals a failure tells more than a pass, and a missing result nothing.
                 let counts = &comparison.counts;
-                let rank = (counts.missing == counts.declared, counts.pass == counts.declared);
+                let rank =
+                    (has_gained, counts.missing == counts.declared, counts.pass == counts.declared);
                 notable.push(((gravest.is_none(), gravest, rank), comparison));
             }
-            if let (Some(_), Some(entry)) = (comparison.finding, comparison.entry) {
+            if let Some(entry) = comparison.entry.filter(|_| comparison.is_left_to_chance()) {
                 fewest_attempts = Some(fewest_attempts.unwrap_or(u32::MAX).min(entry.attempts));
             }
         }
@@ -125,7 +128,8 @@ impl<'a> Summary<'a> {
 
     /// The cases that gained a pass along with a change to their function or scorer.
     pub(super) fn doubtful_gains(&self) -> usize {
-        self.notable.iter().filter(|comparison| comparison.edit == Some(Edit::Code)).count()
+        let is_edited = |it: &&Comparison<'_>| matches!(it.edit, Some(Edit::Code | Edit::Check));
+        self.notable.iter().filter(|it| is_edited(it) && it.gained_a_verdict()).count()
     }
 }
 
@@ -141,6 +145,7 @@ impl<'a> Names<'a> {
                 Change::Loosened => &mut self.loosened,
                 Change::Edited => &mut self.edited,
                 Change::Win => &mut self.wins,
+                Change::Tightened => &mut self.tightened,
                 Change::Moved => &mut self.moved,
                 Change::Added => &mut self.added,
             }
@@ -159,14 +164,9 @@ impl<'a> Names<'a> {
         list(reasons.contains(&Reason::CriticalFailure), |names| &mut names.critical_failures);
         list(comparison.is_known_failure(), |names| &mut names.known_failures);
         list(comparison.is_flaky(), |names| &mut names.flaky);
-        list(is_suspected(comparison), |names| &mut names.suspected);
+        list(comparison.is_suspected(), |names| &mut names.suspected);
+        let is_improved = comparison.found(Finding::Gain) && comparison.changes.is_empty();
+        list(is_improved, |names| &mut names.improved);
         list(comparison.code_changed, |names| &mut names.code_changed);
     }
-}
-
-pub(super) fn is_suspected(comparison: &Comparison<'_>) -> bool {
-    matches!(comparison.finding, Some(Finding::SuspectedDrop))
-        && comparison.entry.is_some_and(|entry| {
-            entry.tally().rate() - comparison.counts.worst().rate() >= LARGE_DROP
-        })
 }

@@ -109,7 +109,7 @@ impl Screen {
 
     fn figures(&mut self, summary: &Summary<'_>) {
         self.names("removed", &summary.names.removed);
-        self.names("policy", &summary.decision.loosened);
+        self.names("policy", &[&*summary.decision.loosened, &summary.decision.tightened].concat());
         self.fields(summary.rescoring());
         let change =
             |r: &Rescored| format!("{} attempt {}: {} to {}", r.case, r.attempt, r.before, r.now);
@@ -117,7 +117,10 @@ impl Screen {
             "rescored",
             &summary.run.rescored.iter().flatten().map(change).collect::<Vec<_>>(),
         );
-        self.fields([summary.rates(), summary.results(), summary.spending()].concat());
+        self.fields(
+            [summary.rates(), summary.results(), summary.label_lines(), summary.spending()]
+                .concat(),
+        );
         self.fields(summary.judge_lines().into_iter().map(|line| ("judge", line)));
         self.rules(summary);
         self.fields(summary.notes().into_iter().map(|note| ("note", note)));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::gate::{Bound, Change, Check, Comparison, Finding, Rate, Reason, Unit};
-use crate::record::{Cases, Counts, Figure, Usage};
+use crate::gate::{Bound, Change, Check, Comparison, Finding, Move, Rate, Reason, TopUps, Unit};
+use crate::record::{Aspect, Cases, Counts, Usage};
 use crate::score::Outcome;
 use crate::stats::{Difference, Range, Tally};
 use crate::text::count;
@@ -18,9 +18,11 @@ pub(crate) fn headline(comparison: &Comparison<'_>) -> String {
     if !words.is_empty() {
         return words.join(", ");
     }
-    match (comparison.finding, case.ignored()) {
-        (_, Some(why)) if comparison.counts.declared == 0 => why,
-        (Some(Finding::SuspectedDrop), _) => "suspected drop",
+    match case.ignored() {
+        Some(why) if comparison.counts.declared == 0 => why,
+        _ if comparison.is_suspected() => "suspected drop",
+        _ if !comparison.losses.is_empty() => "lower",
+        _ if comparison.found(Finding::Gain) => "better",
         _ if comparison.is_known_failure() => "known failure",
         _ if comparison.counts.pass == 0 => "within noise",
         _ if comparison.is_flaky() => "flaky",
@@ -43,10 +45,12 @@ pub(super) fn remarks(comparison: &Comparison<'_>) -> Vec<String> {
         };
         remarks.push(format!("passed {} now{unresolved}{before}", counts.worst()));
     }
-    if comparison.confirmations.attempts > 0 {
-        remarks.push(format!("passed {} confirmation attempts", comparison.confirmations));
+    if comparison.confirmations().attempts > 0 {
+        remarks.push(format!("passed {} confirmation attempts", comparison.confirmations()));
     }
-    if comparison.finding == Some(Finding::Open) {
+    let moves = comparison.movement.iter().flat_map(|movement| &movement.moves[1..]);
+    remarks.extend(moves.filter_map(moved));
+    if comparison.is_open {
         remarks.push("it needs a confirmation attempt that has no verdict".to_owned());
     }
     if counts.missing > 0 {
@@ -54,25 +58,41 @@ pub(super) fn remarks(comparison: &Comparison<'_>) -> Vec<String> {
     }
     remarks.extend(comparison.edit.map(|edit| edit.to_string()));
     remarks.extend(comparison.moved_from.map(|name| format!("it was {name}")));
-    if let Some(entry) = entry {
-        if entry.critical && !case.is_critical() {
-            remarks.push("it is no longer critical".to_owned());
-        }
-        remarks.extend(comparison.unreported().map(|figure| match figure {
-            Figure::Usage => "it no longer reports usage, which a budget rests on".to_owned(),
-            Figure::Metric(name) => {
-                format!("it no longer reports `{name}`, which a budget rests on")
-            }
-        }));
-        if case.attempts() < entry.attempts {
-            remarks.push(format!(
-                "it had {} attempts, and has {}",
-                entry.attempts,
-                case.attempts()
-            ));
-        }
+    remarks.extend(comparison.losses.iter().map(ToString::to_string));
+    if let Some(entry) = entry.filter(|_| comparison.has(Change::Tightened)) {
+        remarks.push(if case.is_critical() && !entry.critical {
+            "it has become critical, which its entry must record".to_owned()
+        } else {
+            format!("its entry is to rest on {} attempts, and has {}", case.depth(), entry.attempts)
+        });
     }
     remarks
+}
+
+/// Such as "value fell from 0.990 to 0.510", unless it stayed within noise.
+fn moved(&Move { ref aspect, before, now, finding, .. }: &Move) -> Option<String> {
+    let (verb, doubt) = match finding {
+        Finding::Drop => ("fell", ""),
+        Finding::SuspectedDrop => ("fell", ", which is not proven"),
+        Finding::Gain => ("rose", ""),
+        Finding::Noise | Finding::Open => return None,
+    };
+    let shown = |figure: f64| {
+        if matches!(aspect, Aspect::Part(_)) { percent(figure) } else { format!("{figure:.3}") }
+    };
+    Some(format!("{aspect} {verb} from {} to {}{doubt}", shown(before), shown(now)))
+}
+
+/// Such as "950 more attempts to deepen the baseline of 50 cases, for about $0.83".
+pub(crate) fn top_ups(top_ups: &TopUps) -> String {
+    let (attempts, cases) =
+        (count(top_ups.attempts.len(), "more attempt"), count(top_ups.cases, "case"));
+    let cost = match top_ups.cost_usd {
+        Some(usd) => format!(", for about {}", amount(usd, Unit::Usd)),
+        None if top_ups.calls_a_model => ", with live calls that have no price".to_owned(),
+        None => String::new(),
+    };
+    format!("{attempts} to deepen the baseline of {cases}{cost}")
 }
 
 /// Such as "76 regressions, 360 wins, below a floor".

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::job::AttemptJob;
 use super::{Event, Executor, Recorder};
 use crate::error::Result;
-use crate::gate::Gate;
+use crate::gate::{Gate, Wanted};
 use crate::record::{Cause, Ended, Ending, Run};
 
 /// A run that has attempts to make.
@@ -42,6 +42,38 @@ pub(crate) fn perform(
     }
     // Case by case, so that the runs meet the same load, and a cap on cost stops them level.
     jobs.sort_by_key(|job| job.position);
+    drive(works, Pending { jobs, waiting, finished }, in_flight, on_finished)
+}
+
+/// Makes attempts beyond the declared ones: for the suite's test, or as top-ups of entries.
+pub(crate) fn perform_further(
+    work: Work<'_>,
+    wanted: &[Wanted],
+    is_top_up: bool,
+    in_flight: Option<NonZeroUsize>,
+) -> Result<Ending> {
+    let (mut jobs, mut waiting) = (Vec::new(), vec![0; work.run.cases.len()]);
+    for &(position, index) in wanted {
+        jobs.push(AttemptJob { is_top_up, ..work.job(0, position, index, None) });
+        waiting[position] += 1;
+    }
+    let pending = Pending { jobs, waiting: vec![waiting], finished: vec![Vec::new()] };
+    drive(&mut [work], pending, in_flight, &mut |_, _| {})
+}
+
+/// The jobs to start with. The other two are by run.
+struct Pending {
+    jobs: Vec<AttemptJob>,
+    waiting: Vec<Vec<usize>>,
+    finished: Vec<Vec<usize>>,
+}
+
+fn drive(
+    works: &mut [Work<'_>],
+    Pending { mut jobs, mut waiting, mut finished }: Pending,
+    in_flight: Option<NonZeroUsize>,
+    on_finished: &mut dyn FnMut(&Work<'_>, &[usize]),
+) -> Result<Ending> {
     let mut executor = Executor::new(in_flight);
     // The cases that wait to hear whether a call with no reply was a timeout.
     let (mut held, mut repeated) = (Vec::<(usize, usize)>::new(), BTreeSet::new());
@@ -132,6 +164,9 @@ impl Work<'_> {
             run,
             position,
             index,
+            is_top_up: stored
+                .or(self.run.results[position].get(index))
+                .is_some_and(|it| it.is_top_up),
             moved_from: self.gate.moved_from(position).cloned(),
             stored: stored.cloned().map(Box::new),
         }

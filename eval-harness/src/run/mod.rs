@@ -15,7 +15,7 @@ mod thread;
 
 pub(crate) use attempt::Context;
 pub use attempt::{Attempt, Fixture, Observed};
-pub(crate) use dispatch::{Work, perform};
+pub(crate) use dispatch::{Work, perform, perform_further};
 pub(crate) use executor::{Event, Executor, Job, Stop, Worker};
 pub(crate) use interrupt::{Watch, is_interrupted};
 pub(crate) use job::Recorder;

@@ -16,6 +16,7 @@ use crate::score::Score;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Defaults {
     pub(crate) attempts: u32,
+    pub(crate) baseline_attempts: u32,
     pub(crate) timeout: Duration,
 }
 
@@ -106,6 +107,7 @@ impl Loader<'_> {
         let Self { target, defaults, .. } = *self;
         let Registration { options, is_async, line, .. } = *registration;
         let file = data_file(registration, target).unwrap_or_else(|| registration.file.into());
+        let attempts = options.attempts.unwrap_or(defaults.attempts);
         let origin = Arc::new(Origin {
             name,
             index: self.code.len(),
@@ -113,7 +115,8 @@ impl Loader<'_> {
             options,
             is_async,
             file: target.shown(&file),
-            attempts: options.attempts.unwrap_or(defaults.attempts),
+            attempts,
+            depth: options.baseline_attempts.unwrap_or(defaults.baseline_attempts).max(attempts),
             timeout: options.timeout.unwrap_or(defaults.timeout),
         });
         let spec = match registration.body {

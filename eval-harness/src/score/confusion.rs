@@ -48,7 +48,6 @@ pub(crate) struct LabelRow {
 /// How often each prediction was made.
 type Counts<'a> = BTreeMap<Option<&'a str>, usize>;
 
-#[allow(dead_code, reason = "for the gate")]
 impl Confusion {
     /// A table for each part that `pairs` come from.
     pub(crate) fn by_part<'a>(

@@ -185,7 +185,6 @@ impl Score {
     }
 
     /// What each `classify` within this score expected and got, unless under `any` or `not`.
-    #[allow(dead_code, reason = "for the gate")]
     pub(crate) fn label_pairs(&self) -> &[LabelPair] {
         &self.labels
     }

@@ -50,7 +50,6 @@ pub(crate) struct GatedPart {
     pub(crate) value: Option<f64>,
 }
 
-#[allow(dead_code, reason = "for the gate")]
 impl Gated {
     /// Whether the outcome is all that there is to compare.
     pub(crate) fn is_empty(&self) -> bool {
@@ -60,7 +59,6 @@ impl Gated {
 
 impl Score {
     /// The graded value, and each named part that is not under `any` or `not`.
-    #[allow(dead_code, reason = "for the gate")]
     pub(crate) fn gated_parts(&self) -> Gated {
         let mut parts = BTreeMap::new();
         let mut uses: BTreeMap<&str, usize> = BTreeMap::new();

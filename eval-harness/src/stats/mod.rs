@@ -1,13 +1,19 @@
 //! The arithmetic of rates, intervals and tests. It knows nothing of cases or baselines.
 
+mod changes;
 mod holm;
 mod interval;
 mod paired;
+mod sample;
+mod sequential;
 mod tally;
 
+pub(crate) use changes::{Changes, normal_bound, normal_tail};
 pub(crate) use holm::{Corrected, holm};
 pub(crate) use interval::{Range, rate_interval};
-pub(crate) use paired::{Difference, sign_flip_p};
+pub(crate) use paired::Difference;
+pub(crate) use sample::{Sample, mean};
+pub(crate) use sequential::{Answer, FallTest, chance_of_no_pass, evidence_of_a_fall};
 pub(crate) use tally::Tally;
 
 /// The value at position ceil(`percent` / 100 × n) of `sorted`, counting from 1.

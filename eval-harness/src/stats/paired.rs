@@ -52,7 +52,7 @@ impl Difference {
 
 /// The two-sided chance of a sum so far from 0 if each difference were as likely to have the other
 /// sign. With one attempt a case this is McNemar's exact test.
-pub(crate) fn sign_flip_p(differences: &[f64]) -> f64 {
+fn sign_flip_p(differences: &[f64]) -> f64 {
     /// A multiple of the usual counts of attempts, which makes differences whole numbers.
     const SCALE: f64 = 277_200.0;
     /// Past this many steps there are enough terms for the normal approximation.

@@ -4,7 +4,6 @@ use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
 use serde::Serialize;
-use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Tally {
@@ -44,13 +43,6 @@ impl Tally {
     pub(crate) fn pass_at(self, k: u32) -> f64 {
         1.0 - self.mirrored().pass_all(k)
     }
-
-    /// Fisher's exact test, one-sided: the chance of so few passes if nothing changed since `before`.
-    pub(crate) fn drop_p(self, before: Self) -> f64 {
-        let (attempts, passes) = (self.attempts + before.attempts, self.passes + before.passes);
-        Hypergeometric::new(attempts.into(), passes.into(), self.attempts.into())
-            .map_or(1.0, |shuffled| shuffled.cdf(self.passes.into()))
-    }
 }
 
 impl AddAssign for Tally {
@@ -81,14 +73,5 @@ mod tests {
         close(Tally::new(0, 4).pass_at(4), 0.0);
         close(Tally::new(3, 4).pass_all(2), 0.5);
         close(Tally::new(1, 4).pass_all(2), 0.0);
-    }
-
-    #[test]
-    fn fishers_test_matches_the_tables() {
-        close(Tally::new(0, 5).drop_p(Tally::new(5, 5)), 1.0 / 252.0);
-        close(Tally::new(1, 4).drop_p(Tally::new(3, 4)), 17.0 / 70.0);
-        close(Tally::new(1, 30).drop_p(Tally::new(5, 5)), 6.0 / 324_632.0);
-        close(Tally::new(5, 5).drop_p(Tally::new(0, 5)), 1.0);
-        close(Tally::new(30, 30).drop_p(Tally::new(4, 5)), 1.0);
     }
 }

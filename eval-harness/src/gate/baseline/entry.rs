@@ -1,52 +1,50 @@
-//! What a baseline holds: the policy, and an entry for each case.
+//! What was accepted for one case.
 
-use std::fmt::{self, Display};
-use std::str::FromStr;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::Attempts;
 use crate::fingerprint::Fingerprint;
-use crate::record::{Figure, Settings};
-use crate::stats::Tally;
+use crate::record::{AcceptedAttempt, Aspect, Ended, Figure};
+use crate::stats::{Sample, Tally};
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Baseline {
-    pub(crate) policy: AcceptedPolicy,
-    /// In name order.
-    pub(crate) entries: Vec<(Arc<str>, Entry)>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct AcceptedPolicy {
-    pub(crate) settings: Settings,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) reasons: Vec<String>,
-}
-
-/// What was accepted for one case.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Entry {
-    /// The reference counts, which noise does not rewrite.
+    /// The reference counts, which noise does not rewrite. `attempts` is the entry's depth.
     pub(crate) passes: u32,
     pub(crate) attempts: u32,
+    /// How many attempts the case declared, if not as many as its depth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(in crate::gate) declared: Option<NonZeroU32>,
+    /// Its parts, and the values that say more than their verdicts. Most rows have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[allow(clippy::box_collection, reason = "a third of the size where there is none")]
+    pub(in crate::gate) scores: Option<Box<BTreeMap<Aspect, Sample>>>,
     #[serde(default, skip_serializing_if = "Status::is_run")]
     pub(crate) status: Status,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) critical: bool,
+    /// Whether it rests on recorded replies.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) calls: bool,
+    /// Set until an entry of format version 1, which kept no values or parts, is accepted again.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) verdicts_only: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) input: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) grading: Option<Fingerprint>,
     pub(crate) code: Fingerprint,
-    /// Of the judges that scored it, if any did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) judges: Option<Fingerprint>,
-    /// For each attempt, the recorded replies that it rested on, if any.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    pub(crate) replies: Box<[Option<AcceptedReplies>]>,
+    pub(in crate::gate) judges: Option<Box<Judges>>,
+    /// Kept in `outputs.jsonl`. Version 1 had their replies here.
+    #[serde(default, skip_serializing, rename = "replies")]
+    pub(in crate::gate) accepted: Attempts,
     /// The budgeted figures that every attempt reported, so that a budget cannot lose its data.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub(crate) figures: Box<[Figure]>,
@@ -65,19 +63,14 @@ pub(crate) enum Status {
     Removed,
 }
 
-/// The replies of one attempt, and whether it passed on them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub(crate) struct AcceptedReplies {
-    pub(crate) replies: Fingerprint,
-    pub(crate) passed: bool,
-}
-
-impl Baseline {
-    pub(crate) fn entry(&self, name: &str) -> Option<&Entry> {
-        let found = self.entries.binary_search_by(|(entry, _)| (**entry).cmp(name));
-        found.ok().map(|index| &self.entries[index].1)
-    }
+/// The judges that every pass of a case went through.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(in crate::gate) enum Judges {
+    /// Each with the digest of its rubric, model and settings.
+    Named(BTreeMap<String, Fingerprint>),
+    /// One digest of them all, as version 1 has it.
+    Unnamed(Fingerprint),
 }
 
 impl Entry {
@@ -85,9 +78,41 @@ impl Entry {
         Tally::new(self.passes, self.attempts)
     }
 
+    pub(crate) fn declared(&self) -> u32 {
+        self.declared.map_or(self.attempts, NonZeroU32::get)
+    }
+
+    /// What it keeps beside its verdicts.
+    pub(crate) fn aspects(&self) -> impl Iterator<Item = &Aspect> {
+        self.scores.iter().flat_map(|scores| scores.keys())
+    }
+
+    pub(crate) fn has(&self, aspect: &Aspect) -> bool {
+        self.scores.as_ref().is_some_and(|scores| scores.contains_key(aspect))
+    }
+
+    pub(crate) fn sample(&self, aspect: &Aspect) -> Cow<'_, Sample> {
+        match (self.scores.as_ref().and_then(|scores| scores.get(aspect)), aspect.stand_in()) {
+            (Some(sample), _) => Cow::Borrowed(sample),
+            (None, Some(stand_in)) => self.sample(&stand_in),
+            (None, None) => Cow::Owned(self.tally().into()),
+        }
+    }
+
+    /// The declared attempts of the run that was accepted, as far as they are known.
+    pub(crate) fn accepted(&self) -> Cow<'_, [AcceptedAttempt]> {
+        self.accepted.list(self.passes > 0)
+    }
+
+    /// The accepted attempt that `ended`, the attempt at `index`, is a replay of.
+    pub(in crate::gate) fn replayed(&self, index: u32, ended: &Ended) -> Option<&AcceptedAttempt> {
+        let Attempts::Listed(accepted) = &self.accepted else { return None };
+        accepted.iter().find(|then| then.attempt == index && then.has_replies_of(ended))
+    }
+
     /// Whether losing this entry loses something that the gate protects.
     pub(crate) fn protects_anything(&self) -> bool {
-        self.passes > 0 || self.critical
+        self.passes > 0 || self.critical || self.aspects().any(|it| self.sample(it).mean() > 0.0)
     }
 }
 
@@ -105,31 +130,6 @@ pub(crate) fn add_reasons<'a>(
     for reason in more {
         if !reasons.contains(reason) {
             reasons.push(reason.clone());
-        }
-    }
-}
-
-impl Display for AcceptedReplies {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.replies, if self.passed { "pass" } else { "fail" })
-    }
-}
-
-impl From<AcceptedReplies> for String {
-    fn from(accepted: AcceptedReplies) -> Self {
-        accepted.to_string()
-    }
-}
-
-impl TryFrom<String> for AcceptedReplies {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match text.split_once(' ').map(|(digits, word)| (Fingerprint::from_str(digits), word)) {
-            Some((Ok(replies), word @ ("pass" | "fail"))) => {
-                Ok(Self { replies, passed: word == "pass" })
-            }
-            _ => Err(format!("{text:?} is not a fingerprint followed by pass or fail")),
         }
     }
 }

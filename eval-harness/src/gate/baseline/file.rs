@@ -11,12 +11,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
-use super::{AcceptedPolicy, Baseline, Entry, Status, add_reasons};
+use super::{AcceptedPolicy, Attempts, Baseline, Entry, Status, add_reasons};
 use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
 
 pub(crate) const BASELINE_FILE: &str = "baseline.json";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const CASE_PREFIX: &str = "case ";
 
 /// What to do with a baseline that two branches disagree on.
@@ -28,16 +28,20 @@ pub(crate) enum Conflicts<'a> {
     Resolve,
 }
 
+impl Conflicts<'_> {
+    /// Fails for a conflict at `line`, unless it is to be resolved.
+    pub(crate) fn check(self, path: &Path, line: usize, cause: &str) -> Result<()> {
+        let Self::Refuse(command) = self else { return Ok(()) };
+        Err(Error::at(path.display(), line, cause)
+            .help(format_args!("run `{command}`, which settles it and keeps both sides' reasons")))
+    }
+}
+
 impl Baseline {
     /// `path` is where `bytes` came from, for errors.
     pub(crate) fn parse(path: &Path, bytes: &[u8], conflicts: Conflicts<'_>) -> Result<Self> {
         let text = text(path, bytes)?;
-        let refuse = |line: usize, cause: &str| match conflicts {
-            Conflicts::Resolve => Ok(()),
-            Conflicts::Refuse(command) => Err(Error::at(path.display(), line, cause).help(
-                format_args!("run `{command}`, which settles it and keeps both sides' reasons"),
-            )),
-        };
+        let refuse = |line: usize, cause: &str| conflicts.check(path, line, cause);
         let mut contents = match parse(path, text) {
             Ok(contents) => contents,
             Err(error) => {
@@ -77,7 +81,9 @@ impl Baseline {
         let text = str::from_utf8(bytes).ok()?;
         let key = format!("\n  {}: ", serde_json::Value::from(format!("{CASE_PREFIX}{name}")));
         let line = text.split_once(&key)?.1.lines().next()?;
-        let entry: Entry = serde_json::from_str(line.strip_suffix(',')?).ok()?;
+        let mut entry: Entry = serde_json::from_str(line.strip_suffix(',')?).ok()?;
+        let version = text.rsplit_once("\"version\":")?.1.split_whitespace().next()?;
+        migrate(&mut entry, version.parse().ok()?);
         (entry.status != Status::Removed).then(|| Self {
             policy: AcceptedPolicy::default(),
             entries: vec![(name.into(), entry)],
@@ -124,7 +130,17 @@ fn parse(path: &Path, text: &str) -> Result<Contents> {
         let line = text.lines().position(|line| line.contains("\"version\""));
         files::check_version_at(path, line.unwrap_or(0) + 1, version, VERSION)?;
     }
-    contents.map_err(|error| damaged(path, error.line(), files::json_cause(&error)))
+    let mut contents =
+        contents.map_err(|error| damaged(path, error.line(), files::json_cause(&error)))?;
+    contents.entries.iter_mut().for_each(|(_, entry)| migrate(entry, version));
+    Ok(contents)
+}
+
+/// Only version 1 has replies in an entry, and a merge can bring such a line into a newer file.
+fn migrate(entry: &mut Entry, version: u32) {
+    let has_replies = matches!(entry.accepted, Attempts::Listed(_));
+    entry.calls |= has_replies;
+    entry.verdicts_only |= has_replies || version == 1 && entry.status == Status::Run;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,7 +177,10 @@ fn settle_entry(kept: &mut Entry, other: &mut Entry) {
     if supersedes(&other.reasons, &kept.reasons) {
         std::mem::swap(kept, other);
     } else if !supersedes(&kept.reasons, &other.reasons) {
-        let rank = |entry: &Entry| (entry.tally().rate(), entry.attempts);
+        let rank = |entry: &Entry| {
+            let scores: f64 = entry.aspects().map(|aspect| entry.sample(aspect).mean()).sum();
+            (entry.tally().rate(), scores, entry.attempts)
+        };
         if rank(other) > rank(kept) {
             std::mem::swap(kept, other);
         }

@@ -1,7 +1,12 @@
 //! The accepted results that a run is compared with.
 
+mod attempts;
 mod entry;
 mod file;
+mod whole;
 
-pub(crate) use entry::{AcceptedPolicy, AcceptedReplies, Baseline, Entry, Status, add_reasons};
+pub(super) use attempts::Attempts;
+pub(super) use entry::Judges;
+pub(crate) use entry::{Entry, Status, add_reasons};
 pub(crate) use file::{BASELINE_FILE, Conflicts};
+pub(crate) use whole::{AcceptedPolicy, Baseline};

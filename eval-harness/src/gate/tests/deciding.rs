@@ -1,15 +1,15 @@
 use super::*;
-use crate::gate::{Accepted, Baseline, Policy, Reason, Refusal, Rule};
+use crate::gate::{Accepted, Reason, Rule};
 use crate::record::Ending;
 
 /// A run with one letter for each case: pass, fail or no verdict.
 fn scripted(script: &str, baseline: Option<Baseline>, policy: &Policy) -> (Gate, Run) {
-    let cases = cases(script.len(), 1);
+    let cases = cases(script.len(), 1, 1);
     let gate = Gate::new(&cases, baseline, policy);
     let run = run(&cases, &gate, |case, _| match script.as_bytes()[case] {
-        b'P' => Outcome::Pass,
-        b'F' => Outcome::Fail,
-        _ => Outcome::Unknown,
+        b'P' => verdict(true),
+        b'F' => verdict(false),
+        _ => Ended::unrecorded(Outcome::Unknown),
     });
     (gate, run)
 }

@@ -14,7 +14,6 @@ use crate::outcome::Outcome;
 use crate::record::AttemptLine;
 use crate::report::detail::{Allowance, part};
 use crate::report::facts::Fact;
-use crate::report::summary::is_suspected;
 use crate::report::{Summary, wording};
 use crate::text::shorten_middle;
 use crate::trace::Call;
@@ -117,7 +116,7 @@ impl<'a> Row<'a> {
         let mut kinds: Vec<_> = reasons.iter().map(Reason::to_string).collect();
         for (applies, kind) in [
             (comparison.has(Change::Win) && !reasons.contains(&Reason::Win), "win"),
-            (is_suspected(comparison), "suspected drop"),
+            (comparison.is_suspected(), "suspected drop"),
             (comparison.is_flaky(), "flaky"),
             (comparison.is_known_failure(), "known failure"),
             (case.ignored().is_some(), "ignored"),

@@ -42,6 +42,7 @@ struct Overview<'a> {
     results: Vec<Fact>,
     repeats: Table,
     rules: Table,
+    labels: Vec<Table>,
     causes: Table,
     /// How many of that table's rows are groups of cases.
     groups: usize,
@@ -93,6 +94,7 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         results: summary.results(),
         repeats: repeats(summary),
         rules: summary.rules(),
+        labels: summary.label_tables(),
         causes: summary.causes(),
         groups: summary.failures.by_cause.len(),
         failing_slices: summary.failing_slices(),

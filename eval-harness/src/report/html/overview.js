@@ -61,6 +61,7 @@ section(
   make("div.chart", bars(overview.overall), axis()),
   facts(overview.results),
   make("div.columns", table(overview.rules, state), table(overview.repeats)),
+  make("div.columns", overview.labels.map((each) => table(each))),
 );
 section(
   "failures",

@@ -15,6 +15,7 @@ fn json(file: &str) -> Value {
 }
 
 /// A script has a letter for each attempt, and its last letter stands for all later ones.
+/// One that starts with `:` lists the outputs themselves, between commas.
 fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
     let name = attempt.variant().map_or(row.input.clone(), |variant| format!("{}@{variant}", row.input));
     let script = SCRIPTS[&name].as_str().unwrap_or("P").as_bytes();
@@ -30,6 +31,10 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
     if let Some(most) = SETTINGS["jitter_ms"].as_u64() {
         let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
         std::thread::sleep(Duration::from_micros(random % (most * 1000)));
+    }
+    if let Some(outputs) = script.strip_prefix(b":") {
+        let outputs: Vec<_> = str::from_utf8(outputs).unwrap().split(',').collect();
+        return through_model(outputs[attempt.index().min(outputs.len() - 1)], attempt);
     }
     let said = match script[attempt.index().min(script.len() - 1)] {
         b'P' => "yes",
@@ -54,7 +59,19 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
         b'L' => return Ok("yes".to_owned() + &" padding".repeat(18_750)),
         other => unreachable!("no such step: {other}"),
     };
-    Ok(said.to_owned())
+    through_model(said, attempt)
+}
+
+/// With a `prompt`, what is said is a recorded reply. `loses` is text that the system then drops.
+fn through_model(said: &str, attempt: &Attempt) -> Result<String, Unknown> {
+    let reply = match SETTINGS["prompt"].as_str() {
+        Some(prompt) => attempt.recorded(prompt, || {
+            attempt.usage(Usage::tokens(10, 5).cost(0.01));
+            std::io::Result::Ok(said.to_owned())
+        })?,
+        None => said.to_owned(),
+    };
+    Ok(reply.replace(SETTINGS["loses"].as_str().unwrap_or("\0"), ""))
 }
 
 #[allow(unconditional_recursion)]
@@ -65,6 +82,14 @@ fn overflow(depth: u64) -> u64 {
 fn judge(output: &str, row: &Row) -> Score {
     if output == "not a number" {
         return Score::graded(f64::NAN, "a ratio");
+    }
+    if let Some(parts) = SETTINGS["parts"].as_str() {
+        return all(parts.chars().map(|part| contains(output, part.to_string()).named(part)));
+    }
+    match SETTINGS["scorer"].as_str() {
+        Some("graded") => return Score::graded(output.parse().unwrap(), "as said").threshold(0.5),
+        Some("classify") => return classify(output, &row.expected[0]),
+        _ => {}
     }
     let visible = output.starts_with(&row.expected[0]) || SETTINGS["lenient"] == true;
     let verdict = |passes| if passes { Score::pass() } else { Score::fail("that is not it") };
@@ -96,6 +121,10 @@ fn main() -> std::process::ExitCode {
         let number = value.as_f64().unwrap_or_default();
         suite = match name.as_str() {
             "attempts" => suite.attempts(number as u32),
+            "baseline_attempts" => suite.baseline_attempts(number as u32),
+            "max_score_drop" => suite.max_score_drop(number),
+            "min_macro_f1" => suite.min_macro_f1(number),
+            "min_recall_of_no" => suite.min_recall("no", number),
             "timeout_ms" => suite.timeout(Duration::from_millis(number as u64)),
             "min_pass_rate" => suite.min_pass_rate(number),
             "min_slice_pass_rate" => suite.min_slice_pass_rate(number),
