@@ -17,6 +17,9 @@ pub(super) type Pending<'a> = Pin<Box<dyn Future<Output = Reply> + 'a>>;
 #[cfg(feature = "async")]
 type AsyncFunction = for<'a> fn(&'a Prompt, &'a Attempt) -> Pending<'a>;
 
+#[cfg(feature = "async")]
+type AsyncClosure = dyn for<'a> Fn(&'a Prompt, &'a Attempt) -> Pending<'a> + Sync;
+
 /// A model and its settings. There is no default model, and no setting is sent unless it is set.
 ///
 /// Each `const fn` that takes text or a function has a twin that starts with `with_`, for strings
@@ -56,7 +59,7 @@ pub(super) enum Caller {
     #[cfg(feature = "async")]
     AsyncFunction(AsyncFunction),
     #[cfg(feature = "async")]
-    AsyncClosure(&'static (dyn for<'a> Fn(&'a Prompt, &'a Attempt) -> Pending<'a> + Sync)),
+    AsyncClosure(&'static AsyncClosure),
 }
 
 impl fmt::Debug for Caller {
@@ -152,7 +155,7 @@ impl Model {
         ask: impl AsyncFn(&Prompt, &Attempt) -> Reply + Sync + 'static,
     ) -> Self {
         let ask = &*Box::leak(Box::new(ask));
-        let boxed: Box<dyn for<'a> Fn(&'a Prompt, &'a Attempt) -> Pending<'a> + Sync> =
+        let boxed: Box<AsyncClosure> =
             Box::new(move |prompt, attempt| Box::pin(ask(prompt, attempt)));
         Self::new(keep(name), Caller::AsyncClosure(Box::leak(boxed)))
     }

@@ -303,7 +303,7 @@ fn content_of(message: &Message) -> Fingerprint {
     let mut content = Fingerprint::of(message.text.trim());
     for call in &message.calls {
         let mut arguments: Value = call.arguments.clone();
-        arguments.sort_all_objects();
+        crate::fingerprint::sort_keys(&mut arguments);
         content = content.then(&call.name).then(arguments.to_string());
     }
     message.results.iter().fold(content, |content, result| content.then(&result.text))

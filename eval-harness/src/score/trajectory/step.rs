@@ -116,7 +116,7 @@ impl Step {
         let mut step = Self { input_tokens: None, output_tokens: None, ..self.clone() };
         step.latency_ms = None;
         // Another crate may have turned on serde_json's `preserve_order`.
-        step.calls.iter_mut().for_each(|call| call.arguments.sort_all_objects());
+        step.calls.iter_mut().for_each(|call| crate::fingerprint::sort_keys(&mut call.arguments));
         step
     }
 }
@@ -125,7 +125,7 @@ impl Step {
 impl Display for MadeCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut arguments = self.arguments.clone();
-        arguments.sort_all_objects();
+        crate::fingerprint::sort_keys(&mut arguments);
         match arguments {
             Value::Null => write!(f, "{}({{}})", self.name),
             arguments => write!(f, "{}({arguments})", self.name),
