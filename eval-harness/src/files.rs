@@ -29,6 +29,7 @@ pub(crate) fn overwrite(
 #[derive(Default)]
 pub(crate) struct Transaction {
     drafts: Vec<(TempPath, PathBuf)>,
+    obsolete: Vec<PathBuf>,
 }
 
 impl Transaction {
@@ -41,9 +42,19 @@ impl Transaction {
         Ok(())
     }
 
-    /// Puts the files in place, in the order in which they were written.
+    /// Removes `path`, and the folders that this leaves empty.
+    pub(crate) fn remove(&mut self, path: &Path) {
+        self.obsolete.push(path.to_owned());
+    }
+
+    /// Puts the files in place, in the order in which they were written, and then removes.
     pub(crate) fn commit(self) -> Result<()> {
-        self.drafts.into_iter().try_for_each(|(draft, path)| publish(draft, &path))
+        self.drafts.into_iter().try_for_each(|(draft, path)| publish(draft, &path))?;
+        for path in self.obsolete {
+            fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+            let _ = path.ancestors().skip(1).take(3).try_for_each(fs::remove_dir);
+        }
+        Ok(())
     }
 }
 

@@ -11,10 +11,10 @@ use serde_json::value::RawValue;
 
 use super::journal::Journal;
 use super::open_files;
-use super::recording::{Place, Recording, Reply};
+use super::recording::{Place, RecordedCall, Recording, Reply, SHOWN};
 use super::secrets::{self, Secrets};
 use super::shared::{Calls, Context};
-use super::store::FIXTURE_MARK;
+use super::store::{FIXTURE_MARK, Packer};
 use super::trace::timeline::Timeline;
 use super::trace::{Identity, Trace};
 use crate::fingerprint::Fingerprint;
@@ -22,9 +22,6 @@ use crate::lock::locked;
 use crate::record::{Call, CallOrigin, Cause, Redaction, Stage};
 use crate::score::{Score, Unknown};
 use crate::text;
-
-/// How much of a request and of a reply the reports show.
-pub(super) const SHOWN: usize = 2_000;
 
 /// A handle to an attempt. Its calls and its usage are those of `stage`, whenever they come.
 #[derive(Clone)]
@@ -38,6 +35,7 @@ struct Shared {
     context: Arc<Context>,
     trace: Trace,
     state: Mutex<CallState>,
+    packer: Mutex<Packer>,
 }
 
 pub(super) struct CallState {
@@ -45,6 +43,8 @@ pub(super) struct CallState {
     pub(super) taken: BTreeSet<Fingerprint>,
     /// For each request and stage, an occurrence below which all are taken.
     pub(super) first_free: BTreeMap<Fingerprint, u32>,
+    /// The recordings that are yet to be asked for, once they have been read.
+    pub(super) recordings: Option<BTreeMap<Fingerprint, Recording>>,
     /// Recordings to pass over, since the attempt ended `unknown` on them.
     pub(super) ask_again: BTreeSet<Fingerprint>,
     /// The keys of this attempt's recordings, by what they would be with today's masks.
@@ -90,6 +90,7 @@ impl Caller {
             taken: BTreeSet::new(),
             first_free: BTreeMap::new(),
             ask_again: BTreeSet::new(),
+            recordings: None,
             remasked: None,
             secrets: context.calls.secrets.clone(),
             pinned: BTreeMap::new(),
@@ -100,7 +101,13 @@ impl Caller {
             shortages_before: open_files::shortages(),
             restarts: 0,
         };
-        let shared = Shared { identity, context, trace: Trace::new(timeout), state: state.into() };
+        let shared = Shared {
+            identity,
+            context,
+            trace: Trace::new(timeout),
+            state: state.into(),
+            packer: Mutex::default(),
+        };
         Self { shared: Arc::new(shared), stage: Stage::System }
     }
 
@@ -210,6 +217,10 @@ impl Caller {
         unknown
     }
 
+    pub(super) fn save(&self, call: RecordedCall) -> crate::error::Result<()> {
+        self.calls().save(&self.identity().case, call, &mut locked(&self.shared.packer))
+    }
+
     /// Tells the trace of a call that stands for a fixture's, unless it has been told.
     pub(crate) fn note_fixture(&self, call: Call) {
         if self.state().taken.insert(call.key) {
@@ -240,8 +251,16 @@ impl Caller {
             cut_off: recording.truncated,
             latency_ms: recording.latency_ms as f64,
             usage: recording.usage.as_ref().map(|bill| self.calls().prices.usage(bill)),
-            request_text: text::shorten(&shown.to_string(), SHOWN).into_owned(),
+            request_text: start_of(shown),
             reply_text: text::shorten(answer.unwrap_or(recording.reply.text()), SHOWN).into_owned(),
         });
     }
+}
+
+/// The start of `value` as JSON. Writing stops there, since a request may hold a long history.
+fn start_of(value: &Value) -> String {
+    let mut buffer = std::io::Cursor::new([0; SHOWN + 8]);
+    let _ = serde_json::to_writer(&mut buffer, value);
+    let written = &buffer.get_ref()[..buffer.position() as usize];
+    text::shorten(&String::from_utf8_lossy(written), SHOWN).into_owned()
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::caller::{Caller, PlacedRequest};
 use super::price::Bill;
-use super::recording::{Recording, Reply, VERSION};
+use super::recording::{RecordedCall, Recording, Reply};
 use super::throttle::{Admission, Permit, Queue};
 use super::timeouts::Unanswered;
 use super::trace::timeline::millis;
@@ -271,8 +271,8 @@ impl Shared {
     fn leave_unanswered(&self, recording: Recording, what: &str, doubt: &str) {
         let Self { caller, placed, .. } = self;
         let (calls, case) = (caller.calls(), &caller.identity().case);
-        let PlacedRequest { provider, fingerprint: request, key, .. } = *placed;
-        let call = Unanswered { provider, request, case: case.to_string(), key, recording };
+        let call = RecordedCall { request: Some(placed.request.clone()), recording };
+        let call = Unanswered { provider: placed.provider, case: case.to_string(), call };
         let mut noted = calls.timeouts.unanswered(call);
         if calls.timeouts.answers() == self.answers_before {
             noted = noted.and(calls.throttle.give_up(case, what, 0.0));
@@ -298,9 +298,8 @@ impl Shared {
         let redactions = reply.seal(&secrets, caller.salt());
         caller.scrub(&mut answer);
         let recording = Recording {
-            version: VERSION,
             place: placed.place,
-            request: placed.request.clone(),
+            request: placed.fingerprint,
             answer,
             truncated,
             reply,
@@ -321,7 +320,10 @@ impl Shared {
             calls.throttle.stop(&why);
         }
         let failed = |error| caller.unresolved(calls.fail(error));
-        let saved = calls.save(&caller.identity().case, placed.key, &recording);
+        let saved = caller.save(RecordedCall {
+            request: Some(placed.request.clone()),
+            recording: recording.clone(),
+        });
         // A pinned value is no sign that a failing provider is back.
         if placed.origin.is_model() {
             calls.throttle.charge(cost.unwrap_or(0.0)).map_err(failed)?;

@@ -9,7 +9,8 @@ use super::caller::{Caller, PlacedRequest};
 use super::former::former_request;
 use super::live::LiveCall;
 use super::miss::{self, Miss};
-use super::recording::{Place, Recording, Reply, canonical};
+use super::recording::{Place, RecordedCall, Recording, Reply, canonical};
+use super::trace::Identity;
 use super::trace::timeline::millis;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
@@ -22,7 +23,7 @@ pub(super) enum Found<T> {
 }
 
 /// Turns a recorded reply into what the caller needs, or says why it cannot be used.
-pub(super) type Decode<'a, T> = &'a dyn Fn(&Reply) -> std::result::Result<T, String>;
+pub(super) type Decode<'a, T> = &'a dyn Fn(&Recording) -> std::result::Result<T, String>;
 
 impl Caller {
     /// Replays the recording of `request`, or lets the call be made if the run is live.
@@ -89,18 +90,16 @@ impl Caller {
                 let then = Duration::from_millis(*limit_ms);
                 Err(format!("it timed out at {then:?}, and the limit is now {limit:?}"))
             }
-            (reply, _) if recording.redactions.is_empty() => decode(reply),
+            _ if recording.redactions.is_empty() => decode(recording),
             _ if self.calls().live && recording.redactions.iter().any(is_cleared) => {
                 Err("it hides what is no secret".to_owned())
             }
             _ if self.calls().restores_nothing => {
                 return Err(Miss::secret(&recording.redactions[0]));
             }
-            (reply, _) => {
-                let mut reply = reply.clone();
-                let restored = reply.restore(&mut self.state().secrets, &recording.redactions);
-                restored.map_err(Miss::changed_secret)?;
-                decode(&reply)
+            _ => {
+                let restored = recording.restored(&mut self.state().secrets);
+                decode(&restored.map_err(Miss::changed_secret)?)
             }
         };
         let unusable =
@@ -147,9 +146,7 @@ impl Caller {
             if self.state().ask_again.contains(&key) {
                 return Ok(None);
             }
-            let expected = (key == placed.key).then_some((&placed.request, placed.place));
-            let recording = self.calls().store.read(self.identity(), key, expected)?;
-            Ok(recording.map(|recording| (key, recording)))
+            Ok(self.take_recording(key)?.map(|recording| (key, recording)))
         };
         let former =
             former_request(&placed.request).map(|mut it| placed.place.key(canonical(&mut it)));
@@ -167,17 +164,30 @@ impl Caller {
         Ok(None)
     }
 
+    /// A recording answers one call, so it is handed over and not kept.
+    fn take_recording(&self, key: Fingerprint) -> Result<Option<Recording>> {
+        let recordings = &mut self.state().recordings;
+        if recordings.is_none() {
+            let read = self.calls().store.replies(self.identity())?;
+            if let Some(conflict) = read.conflict() {
+                let _ = self.calls().conflict.set(conflict);
+            }
+            *recordings = Some(read.into_latest());
+        }
+        Ok(recordings.as_mut().and_then(|recordings| recordings.remove(&key)))
+    }
+
     /// Finds a recording from before a mask was added, which need not be paid for again.
     fn remasked(&self, key: Fingerprint) -> Result<Option<Fingerprint>> {
         let mut state = self.state();
         if state.remasked.is_none() {
             let mut keys = BTreeMap::new();
-            let mut entries = self.calls().store.entries(self.identity())?;
-            entries.retain(|entry| entry.attempt == self.identity().index);
-            for entry in entries {
-                let Some(mut old) = Recording::read(&entry.path)? else { continue };
-                self.calls().masks.apply(&mut old.request);
-                keys.entry(old.place.key(canonical(&mut old.request))).or_insert(entry.key);
+            let Identity { case, moved_from, index } = self.identity();
+            let recordings = self.calls().store.case(case, moved_from.as_deref())?;
+            for RecordedCall { request, recording } in recordings.calls(*index) {
+                let Some(mut request) = request else { continue };
+                self.calls().masks.apply(&mut request);
+                keys.entry(recording.place.key(canonical(&mut request))).or_insert(recording.key());
             }
             state.remasked = Some(keys);
         }

@@ -6,8 +6,9 @@ use std::fmt::{Display, Write};
 use serde_json::Value;
 
 use super::caller::{Caller, PlacedRequest};
-use super::recording::{Place, Recording};
+use super::recording::{Place, RecordedCall};
 use super::secrets::holder;
+use super::trace::Identity;
 use crate::error::Result;
 use crate::record::{Cause, Redaction};
 use crate::text;
@@ -119,27 +120,25 @@ fn subject(request: &Value) -> String {
 
 fn nearest(caller: &Caller, placed: &PlacedRequest) -> Result<Option<(Place, Vec<Difference>)>> {
     let calls = caller.calls();
-    let mut entries = calls.store.entries(caller.identity())?;
+    let Identity { case, moved_from, .. } = caller.identity();
+    let recordings = calls.store.case(case, moved_from.as_deref())?;
     // Other attempts mostly repeat one another, so one of them is enough.
-    let attempts = entries.iter().map(|entry| entry.attempt);
+    let attempts = recordings.attempts().into_iter();
     let closest = attempts.min_by_key(|index| index.abs_diff(placed.place.attempt));
-    entries.retain(|entry| Some(entry.attempt) == closest);
     let kind = |request: &Value| (request.get("url").is_some(), request.get("pinned").cloned());
     let mut best = None;
-    for entry in entries {
-        let Some(mut recording) = Recording::read(&entry.path)? else { continue };
-        if recording.place.stage != placed.place.stage
-            || kind(&recording.request) != kind(&placed.request)
-        {
+    for RecordedCall { request, recording } in recordings.calls(closest.unwrap_or(0)) {
+        let Some(mut request) = request else { continue };
+        if recording.place.stage != placed.place.stage || kind(&request) != kind(&placed.request) {
             continue;
         }
-        calls.masks.apply(&mut recording.request);
+        calls.masks.apply(&mut request);
         let mut found = Vec::new();
-        compare(String::new(), Some(&recording.request), Some(&placed.request), &mut found);
+        compare(String::new(), Some(&request), Some(&placed.request), &mut found);
         let size: usize =
             found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
         // An earlier turn of this conversation is near, but is not what this call used to be.
-        let is_used = size > 0 && caller.state().taken.contains(&entry.key);
+        let is_used = size > 0 && caller.state().taken.contains(&recording.key());
         if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
             best = Some(((is_used, size), (recording.place, found)));
         }

@@ -3,7 +3,6 @@
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 // What the calls of a run share.
-mod accept;
 mod common;
 mod former;
 mod mask;
@@ -31,11 +30,10 @@ pub(crate) mod trace;
 pub(crate) mod endpoint;
 pub(crate) mod recorded;
 
-pub(crate) use accept::InUse;
 pub(crate) use caller::Caller;
 pub(crate) use mask::Mask;
 pub(crate) use open_files::most_attempts;
 pub use price::Price;
 pub(crate) use secrets::Secrets;
 pub(crate) use shared::{CallSettings, Calls, Context, Live};
-pub(crate) use store::Store;
+pub(crate) use store::{InUse, Store};

@@ -13,7 +13,7 @@ use super::caller::Caller;
 use super::live::{Answered, LiveCall};
 use super::lookup::Found;
 use super::price::Bill;
-use super::recording::Reply;
+use super::recording::{Recording, Reply};
 use super::throttle::Queue;
 use crate::record::{CallOrigin, Usage};
 use crate::score::{Outcome, Unknown, describe_error};
@@ -118,7 +118,8 @@ impl Caller {
         let mut make = Some(make);
         let mut made = None;
         let json = cell.get_or_init(|| {
-            let check = |reply: &Reply| decode::<T>(reply).and_then(|_| decode(reply));
+            let check =
+                |recording: &Recording| decode::<T>(recording).and_then(|_| decode(recording));
             match self.look_up(json!({ "pinned": name }), CallOrigin::Pinned, "", &check).ok()? {
                 Found::Replayed(json) => Some(json),
                 Found::Live(live) => {
@@ -155,8 +156,8 @@ fn describe(error: &dyn Debug) -> String {
     format!("a recorded call gave no value: {}", describe_error(error, Outcome::Fail).reason)
 }
 
-fn decode<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
-    let Reply::Value(json) = reply else { return Err("it holds no value".into()) };
+fn decode<T: DeserializeOwned>(recording: &Recording) -> Result<T, String> {
+    let Reply::Value(json) = &recording.reply else { return Err("it holds no value".into()) };
     serde_json::from_str(json.get())
         .map_err(|cause| format!("its value is of another type: {cause}"))
 }
@@ -167,7 +168,8 @@ fn encode<T: Serialize + DeserializeOwned>(
     value: &T,
 ) -> Result<(Box<RawValue>, T), Unknown> {
     let round_trip = || {
-        let json = serde_json::to_string(value)?;
+        // A raw value may have line breaks between its tokens, and a recording is one line.
+        let json = serde_json::to_string(value)?.replace(['\n', '\r'], "");
         let value = serde_json::from_str(&json)?;
         serde_json::Result::Ok((RawValue::from_string(json)?, value))
     };

@@ -1,6 +1,4 @@
-//! One call and its reply, as a file holds them.
-
-use std::path::Path;
+//! One call and its reply.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -9,34 +7,35 @@ use serde_json::value::RawValue;
 use super::price::Bill;
 use super::secrets::Secrets;
 use super::trace::timeline::Overlap;
-use crate::error::{Error, Result};
-use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
 use crate::record::{Redaction, Stage};
 
-pub(crate) const VERSION: u32 = 1;
+/// How much of a request and of a reply the reports show.
+pub(crate) const SHOWN: usize = 2_000;
 
+/// A recording with its request.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+pub(crate) struct RecordedCall {
+    /// In canonical form, masked and free of secrets: `method`, `url`, `headers` and `body` for the
+    /// endpoint, `key` for a closure, or `pinned`. `None` if a merge or an edit has spoiled it.
+    pub(crate) request: Option<Value>,
+    pub(crate) recording: Recording,
+}
+
+/// All that a replay needs of a call.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Recording {
-    pub(crate) version: u32,
     pub(crate) place: Place,
-    /// In canonical form, masked and free of credentials.
-    pub(crate) request: Value,
+    pub(crate) request: Fingerprint,
     /// The start of the model's answer, for people to read.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) answer: String,
     /// Whether the model stopped at its token limit.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) truncated: bool,
     pub(crate) reply: Reply,
     /// How to put back the secrets that were taken out of the reply.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) redactions: Vec<Redaction>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) usage: Option<Bill>,
     pub(crate) latency_ms: u64,
-    #[serde(default, skip_serializing_if = "Overlap::is_none")]
     pub(crate) overlap: Overlap,
 }
 
@@ -104,7 +103,7 @@ impl Reply {
         }
     }
 
-    /// Takes the secrets out, and returns what it takes to [`restore`](Self::restore) them.
+    /// Takes the secrets out, and returns what it takes to put them back.
     pub(super) fn seal(&mut self, secrets: &Secrets, salt: Fingerprint) -> Vec<Redaction> {
         let is_error = matches!(self, Self::Http { status: 300.., .. });
         let mut text = self.whole_text();
@@ -121,17 +120,6 @@ impl Reply {
         redactions
     }
 
-    pub(super) fn restore<'a>(
-        &mut self,
-        secrets: &mut Secrets,
-        redactions: &'a [Redaction],
-    ) -> std::result::Result<(), &'a Redaction> {
-        let mut text = self.whole_text();
-        secrets.restore(&mut text, redactions)?;
-        self.set_text(text);
-        Ok(())
-    }
-
     /// The bytes of an HTTP reply's body.
     pub(super) fn body(&self) -> Vec<u8> {
         match self {
@@ -144,7 +132,8 @@ impl Reply {
         }
     }
 
-    fn whole_text(&self) -> String {
+    /// The value or the body as it is stored. A body that is no text is in Base64.
+    pub(crate) fn whole_text(&self) -> String {
         match self {
             Self::Value(json) | Self::Http { body: Body::Json(json), .. } => json.get().to_owned(),
             Self::Http { body: Body::Text(parts), .. } => parts.concat(),
@@ -184,34 +173,17 @@ impl Recording {
         digests.fold(self.reply.fingerprint(), Fingerprint::then)
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
-        let Some(bytes) = files::read_if_present(path)? else { return Ok(None) };
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        match serde_json::from_slice::<Self>(json) {
-            Ok(recording) => {
-                files::check_version(path, recording.version, VERSION)?;
-                Ok(Some(recording))
-            }
-            Err(cause) => {
-                if let Ok(Versioned { version }) = serde_json::from_slice(json) {
-                    files::check_version(path, version, VERSION)?;
-                }
-                Err(damaged(path, cause.line().max(1), cause))
-            }
-        }
+    pub(crate) fn key(&self) -> Fingerprint {
+        self.place.key(self.request)
     }
 
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        files::replace(path, |file| {
-            serde_json::to_writer_pretty(&mut *file, self)?;
-            file.write_all(b"\n")
-        })
+    /// With its reply as it came, or else the redaction whose secret this process does not have.
+    pub(crate) fn restored(&self, secrets: &mut Secrets) -> Result<Self, &Redaction> {
+        let (mut restored, mut text) = (self.clone(), self.reply.whole_text());
+        secrets.restore(&mut text, &self.redactions)?;
+        restored.reply.set_text(text);
+        Ok(restored)
     }
-}
-
-pub(crate) fn damaged(path: &Path, line: usize, cause: impl std::fmt::Display) -> Error {
-    Error::at(path.display(), line, format_args!("this recording is damaged: {cause}"))
-        .help("restore it (after a merge, keep either side), or delete it and run with --live")
 }
 
 /// Puts `request` in canonical form, and fingerprints it.

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::mask::{Mask, Masks};
 use super::open_files;
 use super::price::Prices;
-use super::recording::Recording;
+use super::recording::RecordedCall;
 use super::secrets::Secrets;
-use super::store::Store;
+use super::store::{Packer, Store};
 use super::strays::Strays;
 use super::throttle::{Caps, Throttle};
 use super::timeouts::{Timeouts, Unanswered};
@@ -50,8 +50,10 @@ pub(crate) struct Calls {
     pub(super) timeouts: Timeouts,
     /// The calls that this run has made, each as the fingerprint of its case and key.
     made: Mutex<BTreeSet<Fingerprint>>,
-    /// Replies that are paid for and could not be written yet, each with its case and key.
-    unsaved: Mutex<Vec<(String, Fingerprint, Recording)>>,
+    /// Replies that are paid for and could not be written yet, each with its case.
+    unsaved: Mutex<Vec<(String, RecordedCall)>>,
+    /// The first merge conflict that was met in the recordings. Both of its sides were replayed.
+    pub(crate) conflict: OnceLock<Error>,
     failure: OnceLock<Error>,
 }
 
@@ -91,11 +93,10 @@ impl Calls {
     }
 
     /// Writes a new recording. If that fails, [`check`](Self::check) tries again.
-    pub(super) fn save(&self, case: &str, key: Fingerprint, recording: &Recording) -> Result<()> {
-        locked(&self.made).insert(key.then(case));
-        self.store.write(case, key, recording).inspect_err(|_| {
-            locked(&self.unsaved).push((case.to_owned(), key, recording.clone()));
-        })
+    pub(super) fn save(&self, case: &str, call: RecordedCall, packer: &mut Packer) -> Result<()> {
+        locked(&self.made).insert(call.recording.key().then(case));
+        let appended = self.store.append(case, call.clone(), packer);
+        appended.inspect_err(|_| locked(&self.unsaved).push((case.to_owned(), call)))
     }
 
     /// Whether this run made the call, perhaps in an earlier go at the same attempt.
@@ -109,8 +110,8 @@ impl Calls {
     pub(crate) fn blame_timeouts(&self) -> Result<BTreeSet<String>> {
         let mut cases = BTreeSet::new();
         if self.live && self.stopped().is_none() {
-            for Unanswered { case, key, recording, .. } in self.timeouts.blame()? {
-                self.save(&case, key, &recording)?;
+            for Unanswered { case, call, .. } in self.timeouts.blame()? {
+                self.save(&case, call, &mut Packer::default())?;
                 cases.insert(case);
             }
         }
@@ -119,8 +120,8 @@ impl Calls {
 
     /// Ends the run's calls. Fails if an attempt met bad input, such as a damaged recording.
     pub(crate) fn check(&self) -> Result<()> {
-        for (case, key, recording) in std::mem::take(&mut *locked(&self.unsaved)) {
-            self.store.write(&case, key, &recording)?;
+        for (case, call) in std::mem::take(&mut *locked(&self.unsaved)) {
+            self.store.append(&case, call, &mut Packer::default())?;
         }
         self.failure.get().cloned().map_or(Ok(()), Err)
     }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::{Deserialize, Serialize};
 
 use super::common::Common;
-use super::recording::Recording;
+use super::recording::RecordedCall;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
 
@@ -22,10 +22,8 @@ const MOST_ANSWERED: usize = 256;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Unanswered {
     pub(super) provider: Fingerprint,
-    pub(super) request: Fingerprint,
     pub(super) case: String,
-    pub(super) key: Fingerprint,
-    pub(super) recording: Recording,
+    pub(super) call: RecordedCall,
 }
 
 #[derive(Default)]
@@ -93,13 +91,13 @@ impl Timeouts {
         self.seen.update(|Seen { answered, unanswered, blamed, .. }| {
             let is_working = |(provider, answered): &(&Fingerprint, &BTreeSet<_>)| {
                 let own = unanswered.iter().filter(|call| call.provider == **provider);
-                let hung: BTreeSet<_> = own.map(|call| call.request).collect();
+                let hung: BTreeSet<_> = own.map(|it| it.call.recording.request).collect();
                 answered.difference(&hung).count() >= hung.len()
             };
             let working: Vec<_> = answered.iter().filter(is_working).map(|it| *it.0).collect();
             let calls: Vec<_> =
                 unanswered.extract_if(.., |call| working.contains(&call.provider)).collect();
-            blamed.extend(calls.iter().map(|call| (call.case.clone(), call.key)));
+            blamed.extend(calls.iter().map(|it| (it.case.clone(), it.call.recording.key())));
             calls
         })
     }

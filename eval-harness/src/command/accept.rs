@@ -82,14 +82,15 @@ fn write(
     let outputs = next_outputs(decision, baseline, &lines, Outputs::read(&folder)?)?;
     files::remove_drafts(&folder);
     let mut transaction = Transaction::default();
+    let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
+    let in_use = recordings_in_use(decision, &lines)?;
+    let _locks = adopt_recordings(setup, run, &in_use, fresh.as_ref(), &mut transaction)?;
     let attributes = folder.join(".gitattributes");
     if !decision.gate.has_baseline && !attributes.exists() {
         transaction.write(&attributes, |out| out.write_all(GIT_ATTRIBUTES.as_bytes()))?;
     }
     transaction.write(&Outputs::path(&folder), |out| baseline.write_outputs(&outputs, out))?;
     transaction.write(&setup.baseline_path(), |out| baseline.write(out))?;
-    let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
-    let in_use = adopt_recordings(setup, decision, fresh.as_ref(), &lines)?;
     // Under nextest each process has replayed its own case.
     let is_replayed = run.header.nextest.is_some() && run.scope.cases.len() > 1;
     if let Some(folder) = run_folder.filter(|_| !is_replayed)
@@ -98,7 +99,7 @@ fn write(
         return Ok(Some(refusal));
     }
     transaction.commit()?;
-    prune_recordings(setup, run, &in_use, fresh).map(|()| None)
+    discard_fresh(run, &in_use, fresh).map(|()| None)
 }
 
 fn next_outputs(
@@ -127,28 +128,12 @@ fn next_outputs(
     Ok(outputs)
 }
 
-/// Brings all that the run rests on among the committed recordings, before the baseline is written.
-fn adopt_recordings(
-    setup: &Setup,
-    decision: &Decision<'_>,
-    fresh: Option<&Store>,
-    lines: &Lines,
-) -> Result<InUse> {
-    let variant = &decision.run.header.variant;
-    let committed = recordings::committed(setup, &setup.options.variant);
-    let promoted =
-        (*variant != setup.options.variant).then(|| recordings::committed(setup, variant));
-    // The first one that has a recording is where the run got it.
-    let stores: Vec<_> =
-        fresh.into_iter().chain([promoted.as_ref().unwrap_or(&committed)]).cloned().collect();
+fn recordings_in_use(decision: &Decision<'_>, lines: &Lines) -> Result<InUse> {
     let mut in_use = InUse::default();
     for comparison in &decision.comparisons {
         let case = comparison.case;
         if let Some(old) = comparison.moved_from {
-            promoted
-                .iter()
-                .chain([&committed])
-                .try_for_each(|store| store.follow_move(old, &case.name))?;
+            in_use.note_move(old, &case.name);
         }
         if case.ignored().is_some() {
             in_use.keep_whole(&case.name);
@@ -157,35 +142,51 @@ fn adopt_recordings(
             lines.get(ended)?.calls.iter().for_each(|call| in_use.add(&case.name, call));
         }
     }
-    if let Some(case) = in_use.first_lacking(&stores)? {
-        return Err(Error::new(format_args!(
-            "cannot accept this run: a recording that `{case}` rests on is no longer there, or was replaced"
-        ))
-        .help("if the run was made elsewhere with --live, bring its recordings here too")
-        .help("otherwise run again with --live"));
-    }
-    for source in promoted.iter().chain(fresh) {
-        committed.copy_from(source, Some(&in_use))?;
-    }
     Ok(in_use)
 }
 
-/// Removes the recordings that the new baseline has no use for, after it is written.
-fn prune_recordings(setup: &Setup, run: &Run, in_use: &InUse, fresh: Option<Store>) -> Result<()> {
-    let is_whole = run.scope.is_whole;
-    // Under nextest, other processes go on using the run's folder.
-    if let Some(fresh) = fresh
-        && (is_whole || run.header.nextest.is_none() && in_use.covers(&fresh)?)
-    {
-        fresh.discard()?;
+/// Brings all that the run rests on among the committed recordings. The locks that it returns keep
+/// live runs from appending to a file that `transaction` is about to replace.
+fn adopt_recordings(
+    setup: &Setup,
+    run: &Run,
+    in_use: &InUse,
+    fresh: Option<&Store>,
+    transaction: &mut Transaction,
+) -> Result<Vec<File>> {
+    let wait_for = |lock: &File| {
+        lock.lock().map_err(|cause| Error::io("lock", &setup.target.scratch(), &cause))
+    };
+    let (variant, mut locks, mut sources) = (&run.header.variant, Vec::new(), Vec::new());
+    if *variant != setup.options.variant {
+        let (promoted, lock) =
+            (recordings::committed(setup, variant), recordings::lock_file(setup, variant)?);
+        promoted.adopt(&[], &in_use.moves_alone(), &|| wait_for(&lock), transaction)?;
+        sources.push(promoted);
+        locks.push(lock);
     }
+    sources.extend(fresh.cloned());
     let committed = recordings::committed(setup, &setup.options.variant);
-    if is_whole && committed.exists() {
-        let lock = recordings::lock_file(setup, &setup.options.variant)?;
-        // What a live run is recording now is paid for, and in no baseline yet.
-        if lock.try_lock().is_ok() {
-            committed.prune(in_use)?;
-        }
+    let lock = recordings::lock_file(setup, &setup.options.variant)?;
+    // What a live run is recording now is paid for, and in no baseline yet.
+    if run.scope.is_whole && lock.try_lock().is_ok() {
+        committed.adopt_whole(&sources, in_use, transaction)?;
+    } else {
+        committed.adopt(&sources, in_use, &|| wait_for(&lock), transaction)?;
     }
-    Ok(())
+    locks.push(lock);
+    Ok(locks)
+}
+
+/// Frees the folder of a fresh run whose recordings are all committed now.
+fn discard_fresh(run: &Run, in_use: &InUse, fresh: Option<Store>) -> Result<()> {
+    // Under nextest, other processes go on using the run's folder.
+    match fresh {
+        Some(fresh)
+            if run.scope.is_whole || run.header.nextest.is_none() && in_use.covers(&fresh)? =>
+        {
+            fresh.discard()
+        }
+        _ => Ok(()),
+    }
 }

@@ -23,7 +23,7 @@ pub(super) fn fresh(header: &Header, folder: &Path) -> Option<Store> {
     Some(store(folder, &header.variant)).filter(|store| header.is_fresh() && store.exists())
 }
 
-/// Shared by the runs that add to the committed recordings, and taken alone to prune them.
+/// Shared by the runs that add to the committed recordings, and taken alone to write them anew.
 pub(super) fn lock_file(setup: &Setup, variant: &Variant) -> Result<File> {
     files::open_lock(&setup.target.scratch().join(variant.folder_name() + ".recordings.lock"))
 }
@@ -65,7 +65,7 @@ pub(super) fn set_fresh_run_aside(setup: &Setup, folder: &Path) -> Result<()> {
         return Ok(());
     }
     let aside = Runs::of(&setup.target, &header.variant).new_folder();
-    store(&aside, &header.variant).copy_from(&old, None)?;
+    store(&aside, &header.variant).copy_from(&old, false)?;
     let (from, to) = (folder.join(FILE_NAME), aside.join(FILE_NAME));
     let copied = fs::create_dir_all(&aside).and_then(|()| fs::copy(from, &to));
     copied.map_err(|cause| Error::io("write", &to, &cause))?;
@@ -76,10 +76,15 @@ pub(super) fn set_fresh_run_aside(setup: &Setup, folder: &Path) -> Result<()> {
 pub(super) fn carry(parts: &[Stored], folder: &Path, forget_scorers: bool) -> Result<()> {
     for part in parts.iter().filter(|part| part.header.is_fresh()) {
         let carried = store(folder, &part.header.variant);
-        carried.copy_from(&store(&part.folder, &part.header.variant), None)?;
-        if forget_scorers {
-            carried.forget_scorers()?;
-        }
+        carried.copy_from(&store(&part.folder, &part.header.variant), forget_scorers)?;
     }
     Ok(())
+}
+
+/// Accepting replays both sides of a `conflict`, records what neither has, and writes the file anew.
+pub(super) fn with_way_out(conflict: &Error, setup: &Setup, variant: &Variant) -> Error {
+    let mut arguments: Vec<_> =
+        variant.name().map(|name| format!("--variant={name}")).into_iter().collect();
+    arguments.extend(["--live".to_owned(), "--accept".to_owned()]);
+    conflict.clone().help(format_args!("to mend it, run: {}", setup.target.command(&arguments)))
 }

@@ -159,7 +159,13 @@ impl Running<'_> {
             recorder.writer.event(&Event::End(run.ending.clone()))?;
         }
         run.rescored = before.map(|before| Rescored::between(&before, run));
-        calls.check()
+        calls.check()?;
+        match calls.conflict.get().filter(|_| self.accept.is_none()) {
+            Some(conflict) => {
+                Err(recordings::with_way_out(conflict, self.setup, &run.header.variant))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Completes the run with what its results rest on, and accepts it if that is asked for.

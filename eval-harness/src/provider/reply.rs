@@ -56,7 +56,9 @@ pub(crate) enum Progress {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tokens {
     pub(crate) input: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) cache_read: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) cache_write: u64,
     /// Written to a cache that lasts an hour, which costs more.
     #[serde(default, skip_serializing_if = "is_zero")]

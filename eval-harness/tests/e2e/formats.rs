@@ -49,7 +49,8 @@ fn troubled(project: &Project, trouble: &str) -> Ran {
     Ran::of(project.evals(&[]).env("TROUBLE", trouble))
 }
 
-/// The gate passes on replay alone, and accepting gives the same names, counts, fingerprints and reasons.
+/// The gate passes on replay alone, and accepting gives a file to a case and the same names,
+/// counts, fingerprints and reasons.
 #[track_caller]
 fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
     let baseline = || serde_json::from_str::<Map<_, _>>(&project.read(BASELINE)).unwrap();
@@ -58,6 +59,9 @@ fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
     assert_eq!(report["code_changed"], json!([]));
     assert_eq!([&report["replayed_calls"], &report["live_calls"]], [replayed_calls, 0]);
     project.run(&["--accept"]).exits(0);
+    let cases = project.path("tests/evals/recordings/default").read_dir().unwrap();
+    assert!(cases.flatten().all(|it| it.path().is_file() || it.file_name() == "shared"));
+    assert_eq!(project.run(&[]).exits(0).report()["replayed_calls"], replayed_calls);
     let accepted = baseline();
     assert!(accepted.keys().eq(stored.keys()), "{accepted:#?}");
     // A later release may add fields, and may lose none.

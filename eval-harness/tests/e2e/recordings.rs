@@ -211,7 +211,7 @@ fn accepting_part_of_a_fresh_run_leaves_the_other_cases_and_their_paid_replies()
     let folder = project.write("model.txt", "no").run(&["--fresh"]).exits(1).run_folder();
     project.run(&["faq::a", "--accept", "--from", "last", "--reason", "expected"]).exits(0);
     assert_eq!(project.run(&[]).exits(0).report()["attempts"]["pass"], 2);
-    assert_eq!(files(&folder.join("recordings")).len(), 7);
+    assert_eq!(files(&folder.join("recordings")).len(), 4);
 }
 
 #[test]
@@ -262,7 +262,7 @@ fn a_damaged_or_vanished_recording_is_bad_input() {
     fs::remove_file(path).unwrap();
     project.run(&["--accept", "--from", "last"]).exits(2).says("`faq::b` rests on");
     fs::write(path, text.replace("\"request\"", "=======")).unwrap();
-    project.run(&["--live", "--accept"]).exits(2).says(".json:8: this recording is damaged");
+    project.run(&["--live", "--accept"]).exits(2).says(".jsonl:2: this recording is damaged");
     fs::write(path, text).unwrap();
     assert_eq!((committed(&project), paid(&project)), (before, 0));
 }

@@ -20,6 +20,7 @@ use super::{stream, upstream};
 use crate::calls::caller::Caller;
 use crate::calls::live::LiveCall;
 use crate::calls::lookup::Found;
+use crate::calls::price::Bill;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
 use crate::fingerprint::Fingerprint;
@@ -90,8 +91,12 @@ fn look_up(
 ) -> Result<(Found<Response>, Option<Fingerprint>), Unknown> {
     let recorded_error = Cell::new(None);
     let provider = format!("{upstream} {:?}", reading.route.model);
-    let found = caller.look_up(canonical, CallOrigin::Model, &provider, &|reply| {
-        let (head, body) = response::replayed(reply)?;
+    let found = caller.look_up(canonical, CallOrigin::Model, &provider, &|recording| {
+        let (head, body) = response::replayed(&recording.reply)?;
+        // No fault has tokens counted, and reading thousands of embeddings again would be slow.
+        if let Some(Bill::Model { tokens: Some(_), .. }) = recording.usage {
+            return Ok(head.with_bytes(body));
+        }
         match reading.fault_in(&head, &body) {
             None => Ok(head.with_bytes(body)),
             Some(Fault::Unheard) if !caller.calls().live => Ok(head.with_bytes(body)),

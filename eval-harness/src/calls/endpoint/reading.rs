@@ -6,10 +6,10 @@ use serde_json::Value;
 use super::fault::{self, Fault};
 use super::incoming::Incoming;
 use super::response::Head;
-use crate::calls::caller::SHOWN;
 use crate::calls::live::Answered;
 use crate::calls::price::{Bill, Prices};
 use crate::calls::recording;
+use crate::calls::recording::SHOWN;
 use crate::provider::{Format, Reply, Route};
 use crate::text;
 

@@ -50,10 +50,11 @@ impl Caller {
         if !matches!(recording.reply, Reply::Http { status: 200..300, .. }) {
             return;
         }
-        let mut as_it_came = recording.reply.clone();
-        let is_whole = recording.redactions.is_empty()
-            || as_it_came.restore(&mut state.secrets, &recording.redactions).is_ok();
-        let reply = provider::Reply::read(asked.format, &as_it_came.body());
+        let restored =
+            (!recording.redactions.is_empty()).then(|| recording.restored(&mut state.secrets));
+        let is_whole = restored.as_ref().is_none_or(Result::is_ok);
+        let as_it_came = restored.as_ref().and_then(|it| it.as_ref().ok()).unwrap_or(recording);
+        let reply = provider::Reply::read(asked.format, &as_it_came.reply.body());
         let measured = Step {
             input_tokens: reply.tokens.map(|tokens| tokens.all_input()),
             output_tokens: reply.tokens.map(|tokens| tokens.output),

@@ -18,7 +18,7 @@ use timeline::Timeline;
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
-pub(crate) use crate::record::{Call, CallOrigin, JudgeUse, Stage, Usage};
+pub(crate) use crate::record::{Call, JudgeUse, Stage, Usage};
 use crate::record::{Cause, Redaction};
 use crate::score::Score;
 use crate::score::trajectory::Trajectory;

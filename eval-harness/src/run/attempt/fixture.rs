@@ -209,7 +209,11 @@ fn summary(name: &str, traced: &Traced) -> Option<Call> {
         stage: calls.first()?.stage,
         origin: CallOrigin::Fixture {
             name: name.into(),
-            keys: calls.iter().map(|call| call.key).collect(),
+            keys: calls
+                .iter()
+                .filter(|call| !call.origin.is_fixture())
+                .map(|call| call.key)
+                .collect(),
         },
         replayed: calls.iter().all(|call| call.replayed),
         latency_ms: 0.0,

@@ -2,7 +2,9 @@
 
 #![cfg(feature = "endpoint")]
 
+mod files;
 mod secrets;
+mod shared_data;
 mod timeouts;
 mod trouble;
 
@@ -79,6 +81,10 @@ impl App {
     /// How many requests the model got since this was last asked.
     fn paid(&self) -> usize {
         self.calls.swap(0, SeqCst)
+    }
+
+    fn recorded_bytes(&self) -> usize {
+        self.recordings().values().map(String::len).sum()
     }
 
     fn recordings(&self) -> BTreeMap<PathBuf, String> {

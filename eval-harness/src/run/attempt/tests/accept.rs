@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::attempt::Fixture;
-use crate::calls::InUse;
 
 #[test]
 fn recordings_follow_a_case_that_moves_before_and_after_it_is_accepted() {
@@ -13,8 +12,11 @@ fn recordings_follow_a_case_that_moves_before_and_after_it_is_accepted() {
     let both =
         |value| move |attempt: &Attempt| (ask(attempt, "a", value), ask(attempt, "b", value));
     let moved = Attempt::new(identity, run.timeout, run.context);
-    assert_eq!(resolved(perform(&moved, both(2))), (Some(1), Some(2)));
-    project.store().follow_move("old", "new").unwrap();
+    let ran = perform(&moved, both(2));
+    let mut in_use = resting_on("new", &ran);
+    assert_eq!(resolved(ran), (Some(1), Some(2)));
+    in_use.note_move("old", "new");
+    project.accept(&[], &in_use);
     assert_eq!(resolved(project.replay().case("new", both(3))), (Some(1), Some(2)));
     assert_eq!(children(&project.store().folder).unwrap().len(), 1);
 }
@@ -23,8 +25,11 @@ fn recordings_follow_a_case_that_moves_before_and_after_it_is_accepted() {
 fn adopting_a_fresh_run_replaces_the_old_replies_and_frees_its_folder() {
     let (project, fresh) = (Project::new(), Project::new());
     resolved(project.live().attempt(|attempt| (ask(attempt, "a", 1), ask(attempt, "b", 1))));
-    resolved(fresh.live().attempt(|attempt| ask(attempt, "a", 2)));
-    project.store().copy_from(&fresh.store(), None).unwrap();
+    let in_use = resting_on("case", &fresh.live().attempt(|attempt| ask(attempt, "a", 2)));
+    let mut transaction = Transaction::default();
+    project.store().adopt(&[fresh.store()], &in_use, &|| Ok(()), &mut transaction).unwrap();
+    assert_eq!(resolved(project.replay().attempt(|attempt| ask(attempt, "a", 0))), Some(1));
+    transaction.commit().unwrap();
     fresh.store().discard().unwrap();
     assert!(!fresh.folder.path().join("recordings").exists());
     let replayed = project.replay().attempt(|attempt| (ask(attempt, "a", 0), ask(attempt, "b", 0)));
@@ -44,13 +49,13 @@ fn pruning_keeps_what_the_run_its_fixtures_and_ignored_cases_rest_on() {
     );
     let (_, traced) =
         project.live().attempt(|at| (ask(at, "used", 1), fixture(at, "index", "used")));
-    let notes = project.store().case_folder("gone").join("notes.json");
+    let notes = project.store().folder.join("notes.jsonl");
     std::fs::write(&notes, "mine").unwrap();
     let prune = |ignored: Option<&str>| {
         let mut in_use = InUse::default();
         traced.calls.iter().for_each(|call| in_use.add("case", call));
         ignored.into_iter().for_each(|case| in_use.keep_whole(case));
-        project.store().prune(&in_use).unwrap();
+        project.accept(&[], &in_use);
         ["used", "idle", "stale", "mine"].map(|word| project.recorded_text().matches(word).count())
     };
     assert_eq!(prune(Some("ignored")), [2, 2, 0, 1]);

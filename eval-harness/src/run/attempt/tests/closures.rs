@@ -55,7 +55,7 @@ fn an_error_or_a_value_that_cannot_be_read_back_is_never_recorded() {
     assert_has(&unknown(project.live().attempt(fail)), "no GPU");
     let nan = project.live().attempt(|attempt| attempt.recorded("key", || Ok::<_, ()>(f64::NAN)));
     assert_has(&unknown(nan), "read back");
-    assert_eq!(project.files().len(), 0);
+    assert_eq!(project.recorded_calls(), 0);
     resolved(project.live().attempt(|attempt| (fail(attempt).ok(), ask(attempt, "key", 2))));
     assert_eq!(resolved(project.replay().attempt(|attempt| ask(attempt, "key", 3))), Some(2));
     let as_text = |attempt: &Attempt| attempt.recorded("key", || Ok::<_, ()>("two".to_owned()));
@@ -103,7 +103,7 @@ fn a_call_that_waits_for_its_turn_when_the_run_is_interrupted_leaves_no_recordin
         attempt.trace().abandon();
         assert_eq!(waiting.join().unwrap(), None);
     });
-    assert_eq!(project.files().len(), 1);
+    assert_eq!(project.recorded_calls(), 1);
 }
 
 #[test]
@@ -136,14 +136,13 @@ fn live_asks_again_for_the_replies_on_which_an_attempt_ended_unknown() {
 }
 
 #[test]
-fn a_damaged_edited_or_newer_recording_is_bad_input_with_file_and_line() {
+fn a_damaged_or_newer_recording_is_bad_input_with_file_and_line() {
     let project = Project::new();
     resolved(project.live().attempt(|attempt| ask(attempt, "question", 1)));
     let (file, good) = (project.files().remove(0), project.recorded_text());
     for (old, new, message) in [
-        ("  \"place\"", "<<<<<<< ours\n  \"place\"", ".json:3: this recording is damaged"),
-        ("\"version\": 1", "\"version\": 2, \"new\": 0", ".json:1: its format is version 2"),
-        ("question", "another", "not the one that it is named after"),
+        ("\"reply\"", "\"replied\"", ".jsonl:2: this recording is damaged"),
+        ("\"version\":2", "\"version\":3,\"new\":0", ".jsonl:1: its format is version 3"),
     ] {
         std::fs::write(&file, good.replace(old, new)).unwrap();
         let run = project.live();
@@ -190,7 +189,7 @@ fn a_fixture_is_built_once_outside_every_cases_time_and_cost() {
             });
         }
     });
-    assert_eq!((BUILDS.load(SeqCst), project.files().len()), (1, 1));
+    assert_eq!((BUILDS.load(SeqCst), project.recorded_calls()), (1, 1));
     let replayed = project.replay().attempt(|at| Fixture::new("index").get(at, build).copied());
     assert_eq!(resolved(replayed), Ok(7));
 }

@@ -21,7 +21,7 @@ fn a_429_or_500_that_the_client_retries_is_never_recorded() {
     let statuses =
         project.live().attempt(|attempt| [(); 3].map(|()| provider.chat(attempt, "hi").0));
     assert_eq!(resolved(statuses), [429, 500, 200]);
-    assert_eq!(project.files().len(), 1);
+    assert_eq!(project.recorded_calls(), 1);
     let replayed = project.replay().attempt(|attempt| provider.chat(attempt, "hi"));
     assert_eq!(resolved(replayed), (200, completion("at last")));
 }
@@ -32,7 +32,7 @@ fn the_endpoint_retries_within_its_bound() {
     project.settings.caps.retries = 1;
     let provider = failing_twice();
     assert_has(&unknown(project.live().attempt(|attempt| provider.chat(attempt, "hi"))), "500");
-    assert_eq!((provider.requests().len(), project.files().len()), (2, 0));
+    assert_eq!((provider.requests().len(), project.recorded_calls()), (2, 0));
     project.settings.caps.retries = 2;
     let (provider, began) = (failing_twice(), Instant::now());
     assert_eq!(resolved(project.live().attempt(|attempt| provider.chat(attempt, "hi"))).0, 200);
@@ -62,7 +62,7 @@ fn a_spent_quota_or_a_bad_key_stops_live_calls_at_once() {
             assert_has(&reason, why);
             assert!(!reason.contains("wxyz"));
         }
-        assert_eq!((provider.requests().len(), project.files().len()), (1, 0));
+        assert_eq!((provider.requests().len(), project.recorded_calls()), (1, 0));
     }
 }
 
@@ -91,7 +91,7 @@ fn an_error_under_status_200_or_a_redirect_elsewhere_is_a_fault() {
     for why in ["overloaded", "choices", "307", "gave no reply"] {
         assert_has(&unknown(project.live().attempt(|attempt| provider.chat(attempt, "hi"))), why);
     }
-    assert_eq!((elsewhere.requests().len(), project.files().len()), (0, 0));
+    assert_eq!((elsewhere.requests().len(), project.recorded_calls()), (0, 0));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn max_cost_stops_new_calls_across_processes_and_keeps_what_is_done() {
     resolved(process().case("b", chat));
     assert_has(&unknown(process().case("c", chat)), "$2.0000 is spent");
     resolved(process().case("a", chat));
-    assert_eq!((provider.requests().len(), project.files().len()), (2, 2));
+    assert_eq!((provider.requests().len(), project.recorded_calls()), (2, 2));
 }
 
 #[test]

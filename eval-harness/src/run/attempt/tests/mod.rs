@@ -6,6 +6,7 @@ mod client;
 mod closures;
 #[cfg(feature = "endpoint")]
 mod faults;
+mod files;
 #[cfg(feature = "endpoint")]
 mod mcp;
 #[cfg(feature = "endpoint")]
@@ -26,8 +27,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Attempt, Context};
-use crate::calls::{CallSettings, Calls, Live, Store};
-use crate::files::children;
+use crate::calls::{CallSettings, Calls, InUse, Live, Store};
+use crate::files::{Transaction, children};
 use crate::outcome::Outcome;
 use crate::trace::{Identity, Traced};
 
@@ -60,6 +61,13 @@ impl Project {
         Run { context: Arc::new(Context { calls, ..Context::default() }), timeout: self.timeout }
     }
 
+    /// Accepts a whole run.
+    fn accept(&self, sources: &[Store], in_use: &InUse) {
+        let mut transaction = Transaction::default();
+        self.store().adopt_whole(sources, in_use, &mut transaction).unwrap();
+        transaction.commit().unwrap();
+    }
+
     fn live(&self) -> Run {
         self.run(Some(Live { max_cost: None, shared: None }))
     }
@@ -76,6 +84,10 @@ impl Project {
             children(path).unwrap().iter().flat_map(|child| under(child)).collect()
         }
         under(&self.store().folder)
+    }
+
+    fn recorded_calls(&self) -> usize {
+        self.recorded_text().matches(r#"{"attempt":"#).count()
     }
 
     fn recorded_text(&self) -> String {
@@ -119,6 +131,12 @@ fn unknown<T>((_, traced): (T, Traced)) -> String {
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+fn resting_on<T>(case: &str, (_, traced): &(T, Traced)) -> InUse {
+    let mut in_use = InUse::default();
+    traced.calls.iter().for_each(|call| in_use.add(case, call));
+    in_use
 }
 
 /// A recorded call whose closure answers `value`.

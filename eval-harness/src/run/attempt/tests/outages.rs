@@ -64,7 +64,7 @@ fn an_outage_is_unknown_and_not_recorded_and_is_asked_again() {
     for (status, header, body, why) in outages() {
         let (project, provider) = (Project::new(), recovering(status, header, body));
         assert_has(&unknown(project.live().attempt(|at| ask(&provider, "hi", at))), why);
-        assert_eq!(project.files().len(), 0, "{why}");
+        assert_eq!(project.recorded_calls(), 0, "{why}");
         let back = resolved(project.live().attempt(|at| ask(&provider, "hi", at)));
         assert_eq!(back, Some(completion("back").into()));
     }
@@ -118,7 +118,7 @@ fn an_unheard_of_error_for_unlike_requests_stops_the_run() {
     assert_has(&reason("b"), "The moon is full");
     assert_has(&reason("c"), "stopped: unlike requests meet the same error");
     assert!(run.context.calls.blame_timeouts().unwrap().is_empty());
-    assert_eq!((provider.requests().len(), project.files().len()), (2, 0));
+    assert_eq!((provider.requests().len(), project.recorded_calls()), (2, 0));
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn five_attempts_and_each_occurrence_replay_their_own_replies() {
     assert_eq!(replies(project.live()), expected);
     assert_eq!(replies(project.replay()), expected);
     assert_eq!(replies(project.live()), expected);
-    assert_eq!((provider.requests().len(), project.files().len()), (10, 10));
+    assert_eq!((provider.requests().len(), project.recorded_calls()), (10, 10));
     let sixth = perform(&project.replay().begin("case", 5), |attempt| provider.chat(attempt, "hi"));
     assert_has(&unknown(sixth), "for attempt 5");
 }
@@ -129,7 +129,7 @@ fn a_key_in_a_header_the_query_the_body_or_an_error_is_in_no_file_and_no_output(
         assert_eq!(reply.1.contains("sk-header-12345"), case != "fatal");
     }
     output += &project.recorded_text();
-    assert_eq!(project.files().len(), 1);
+    assert_eq!(project.recorded_calls(), 1);
     assert_has(&output, "you sent <redacted> <redacted> <redacted>");
     for key in KEYS.split(' ').chain(["query%2Fkey"]) {
         assert!(!output.contains(key), "{key} is in {output}");
@@ -208,11 +208,9 @@ fn parallel_calls_do_not_add_up_in_replay() {
             }
         });
     }));
-    for file in project.files() {
-        let mut slow = crate::calls::recording::Recording::read(&file).unwrap().unwrap();
-        slow.latency_ms = 40_000;
-        slow.write(&file).unwrap();
-    }
+    let slow = regex::Regex::new(r#""latency_ms":\d+"#).unwrap();
+    let slow = slow.replace_all(&project.recorded_text(), r#""latency_ms":40000"#).into_owned();
+    std::fs::write(&project.files()[0], slow).unwrap();
     let replay =
         project.replay().attempt(|at| ["d", "b", "a", "c"].map(|prompt| provider.chat(at, prompt)));
     assert!(replay.1.latency >= Duration::from_secs(40));

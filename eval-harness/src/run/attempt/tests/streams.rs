@@ -67,7 +67,7 @@ fn a_stream_that_breaks_or_carries_an_error_is_never_recorded() {
             let _ = stream.write_all(if number < 2 { &sent } else { &good }.as_bytes());
         });
         assert_has(&unknown(project.live().attempt(|attempt| read_all(&provider, attempt))), why);
-        assert_eq!(project.files().len(), 0);
+        assert_eq!(project.recorded_calls(), 0);
         let retried =
             project.live().attempt(|attempt| [(); 2].map(|()| read_all(&provider, attempt)));
         let [_, good] = resolved(retried);
