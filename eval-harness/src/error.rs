@@ -7,12 +7,12 @@ use std::path::Path;
 use crate::text;
 
 /// A mistake that the user can mend: where it is, what it is, and what to do.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Error {
     problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 struct Problem {
     cause: String,
     help: Vec<String>,

@@ -111,7 +111,7 @@ pub use eval_macros::{eval_case, golden_set};
 
 pub use calls::Price;
 pub use record::Usage;
-pub use run::{Attempt, Fixture, Observed};
+pub use run::{Attempt, Fixture, Observed, checks as workspace};
 
 pub mod prelude;
 pub use command::Suite;

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::journal::Journal;
 use super::open_files;
+use super::paths::Paths;
 use super::recording::{Place, RecordedCall, Recording, Reply, SHOWN};
 use super::secrets::{self, Secrets};
 use super::shared::{Calls, Context};
@@ -53,6 +54,7 @@ pub(super) struct CallState {
     pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     pub(super) endpoints: Vec<Endpoint>,
     pub(super) journal: Journal,
+    pub(super) paths: Paths,
     pub(super) has_missed: bool,
     /// How many stray requests and shortages of files the run had seen when the attempt began.
     pub(super) strays_before: usize,
@@ -96,6 +98,7 @@ impl Caller {
             pinned: BTreeMap::new(),
             endpoints: Vec::new(),
             journal: Journal::default(),
+            paths: Paths::default(),
             has_missed: false,
             strays_before: context.calls.strays.count(),
             shortages_before: open_files::shortages(),
@@ -175,8 +178,11 @@ impl Caller {
         self.state().secrets.redact(text);
     }
 
+    /// Names endpoints by their upstreams, and the folders of workspaces by their owners.
     pub(super) fn name_upstreams(&self, text: &mut String) {
-        for Endpoint { root, origin, .. } in &self.state().endpoints {
+        let state = self.state();
+        state.paths.hide(text);
+        for Endpoint { root, origin, .. } in &state.endpoints {
             if text.contains(root) {
                 *text = text.replace(root, origin);
             }

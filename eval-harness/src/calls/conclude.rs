@@ -21,7 +21,8 @@ impl Caller {
         self.close_endpoints(traced.overruled.is_some());
         self.doubt(&mut traced, score.as_deref());
         self.keep_trajectory(&mut traced);
-        if self.has_called() || !self.state().secrets.is_empty() {
+        traced.has_called = self.has_called();
+        if traced.has_called || !self.state().secrets.is_empty() || !self.paths().is_empty() {
             self.scrub_all(&mut traced, score);
         }
         Some(traced)

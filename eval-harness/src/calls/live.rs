@@ -295,6 +295,7 @@ impl Shared {
         let latency = sent.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
         let Answered { mut reply, mut answer, truncated, usage, .. } = answered;
         let secrets = caller.state().secrets.clone();
+        caller.hide_paths(&mut reply);
         let redactions = reply.seal(&secrets, caller.salt());
         caller.scrub(&mut answer);
         let recording = Recording {

@@ -1,5 +1,6 @@
 //! The calls of one attempt: naming each, and finding its recording.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -81,6 +82,10 @@ impl Caller {
         recording: &Recording,
         decode: Decode<'_, T>,
     ) -> std::result::Result<Option<T>, Miss> {
+        let decode = |recording: &Recording| match recording.reply.with_todays(&self.paths()) {
+            Cow::Borrowed(_) => decode(recording),
+            Cow::Owned(reply) => decode(&Recording { reply, ..recording.clone() }),
+        };
         let is_cleared = |redaction| self.calls().secrets.has_cleared(redaction);
         let decoded = match (&recording.reply, self.trace().timeout()) {
             (Reply::Timeout { limit_ms, .. }, limit) if millis(limit) <= *limit_ms => {
@@ -118,6 +123,7 @@ impl Caller {
         let mut state = self.state();
         let is_followed = origin.is_model() && stage == Stage::System && !self.is_fixture();
         let asked = is_followed.then(|| state.journal.follow(&request)).flatten();
+        state.paths.hide_in_request(&mut request);
         state.secrets.take_fields(&mut request);
         state.secrets.redact_request(&mut request);
         self.calls().masks.apply(&mut request);

@@ -3,10 +3,15 @@
 #![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
 
 // What the calls of a run share.
+#[cfg(feature = "endpoint")]
+mod address;
+mod application;
 mod common;
 mod former;
+mod handover;
 mod mask;
 mod open_files;
+mod paths;
 pub(crate) mod price;
 pub(crate) mod recording;
 mod secrets;
@@ -19,6 +24,7 @@ mod timeouts;
 // The calls of one attempt.
 mod caller;
 mod conclude;
+mod isolation;
 mod journal;
 mod live;
 mod lookup;
@@ -30,9 +36,12 @@ pub(crate) mod trace;
 pub(crate) mod endpoint;
 pub(crate) mod recorded;
 
+pub(crate) use application::Redirect;
 pub(crate) use caller::Caller;
+pub(crate) use handover::{Addresses, EarlierGoes, Handover};
 pub(crate) use mask::Mask;
 pub(crate) use open_files::most_attempts;
+pub(crate) use paths::{ATTEMPT_FOLDER, Paths};
 pub use price::Price;
 pub(crate) use secrets::Secrets;
 pub(crate) use shared::{CallSettings, Calls, Context, Live};

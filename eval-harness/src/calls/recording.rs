@@ -1,9 +1,12 @@
 //! One call and its reply.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::paths::Paths;
 use super::price::Bill;
 use super::secrets::Secrets;
 use super::trace::timeline::Overlap;
@@ -129,6 +132,23 @@ impl Reply {
                 BASE64_STANDARD.decode(digits).unwrap_or_default()
             }
             _ => self.whole_text().into_bytes(),
+        }
+    }
+
+    /// The reply with today's folders in place of their names.
+    pub(super) fn with_todays(&self, paths: &Paths) -> Cow<'_, Self> {
+        let mut reply = Cow::Borrowed(self);
+        if !paths.is_empty() {
+            reply.to_mut().edit_text(|text| paths.reveal(text));
+        }
+        reply
+    }
+
+    pub(super) fn edit_text(&mut self, edit: impl FnOnce(&mut String)) {
+        let mut text = self.whole_text();
+        edit(&mut text);
+        if text != self.whole_text() && !matches!(self, Self::Http { body: Body::Base64(_), .. }) {
+            self.set_text(text);
         }
     }
 

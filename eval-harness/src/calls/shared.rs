@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::application::Application;
+use super::handover::Handover;
 use super::mask::{Mask, Masks};
 use super::open_files;
 use super::price::Prices;
@@ -25,6 +27,7 @@ pub(crate) struct CallSettings {
     pub(crate) caps: Caps,
     /// Variables whose values are written down, whatever their names suggest.
     pub(crate) not_secret: Vec<String>,
+    pub(crate) application: Application,
 }
 
 /// What a run may do about a call that has no usable recording.
@@ -45,11 +48,12 @@ pub(crate) struct Calls {
     pub(crate) throttle: Arc<Throttle>,
     pub(crate) shared: Option<PathBuf>,
     pub(crate) strays: Arc<Strays>,
+    pub(super) application: Application,
     pub(super) secrets: Secrets,
     pub(super) restores_nothing: bool,
     pub(super) timeouts: Timeouts,
     /// The calls that this run has made, each as the fingerprint of its case and key.
-    made: Mutex<BTreeSet<Fingerprint>>,
+    pub(super) made: Mutex<BTreeSet<Fingerprint>>,
     /// Replies that are paid for and could not be written yet, each with its case.
     unsaved: Mutex<Vec<(String, RecordedCall)>>,
     /// The first merge conflict that was met in the recordings. Both of its sides were replayed.
@@ -67,17 +71,72 @@ impl Calls {
         settings.prices.check()?;
         let shared = live.and_then(|live| live.shared).map(Path::to_owned);
         let max_cost = live.and_then(|live| live.max_cost);
+        let mut secrets = Secrets::of_environment(&settings.not_secret);
+        settings.application.key_values().for_each(|key| secrets.learn(key.trim()));
         Ok(Self {
             store,
             live: live.is_some(),
             masks: Masks::compile(&settings.masks)?,
             prices: settings.prices.clone(),
             throttle: Arc::new(Throttle::new(settings.caps, max_cost, shared.clone())?),
-            secrets: Secrets::of_environment(&settings.not_secret),
+            application: settings.application.clone(),
+            secrets,
             timeouts: Timeouts::new(shared.as_deref()),
             shared,
             ..Self::default()
         })
+    }
+
+    /// What another process needs to call as this one does.
+    pub(crate) fn handover(&self) -> std::io::Result<Handover> {
+        // Each field is named, so that a new one cannot be forgotten here.
+        let Self {
+            store,
+            live,
+            throttle,
+            shared,
+            restores_nothing,
+            // The process makes these from the suite's settings, or has its own.
+            masks: _,
+            prices: _,
+            strays: _,
+            application: _,
+            secrets: _,
+            timeouts: _,
+            made: _,
+            unsaved: _,
+            conflict: _,
+            failure: _,
+        } = self;
+        // The process may change its working directory.
+        let absolute = |path: &PathBuf| match path.as_os_str().is_empty() {
+            true => Ok(PathBuf::new()),
+            false => std::path::absolute(path),
+        };
+        if *live && shared.is_none() {
+            return Err(std::io::Error::other("the run has no folder in which to share its caps"));
+        }
+        Ok(Handover {
+            recordings: absolute(&store.folder)?,
+            live: *live,
+            max_cost: throttle.max_cost,
+            shared: shared.as_ref().map(absolute).transpose()?,
+            caps: throttle.shared.as_ref().map(absolute).transpose()?,
+            restores_nothing: *restores_nothing,
+        })
+    }
+
+    pub(crate) fn taken_over(settings: &CallSettings, handover: Handover) -> Result<Self> {
+        let Handover { recordings, live, max_cost, shared, caps, restores_nothing } = handover;
+        let live = live.then_some(Live { max_cost, shared: shared.as_deref() });
+        let throttle = Arc::new(Throttle::new(settings.caps, max_cost, caps)?);
+        let calls = Self::new(settings, Store { folder: recordings }, live)?;
+        Ok(Self { throttle, restores_nothing, ..calls })
+    }
+
+    /// The variables to set in a child process, so that it needs no key to replay.
+    pub(crate) fn stand_ins(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        self.application.stand_ins().filter(|_| !self.live)
     }
 
     /// For runs that go side by side. A stray request may come from either's attempts.

@@ -42,7 +42,7 @@ pub(crate) struct Throttle {
     pub(crate) caps: Caps,
     pub(crate) max_cost: Option<f64>,
     /// Where the permits are, if other processes share them.
-    shared: Option<PathBuf>,
+    pub(super) shared: Option<PathBuf>,
     account: Common<Account>,
     under_way: [Arc<AtomicUsize>; 2],
 }
@@ -168,6 +168,11 @@ impl Throttle {
         if self.account.update(stop).is_err() {
             stop(&mut self.account.last_seen());
         }
+    }
+
+    /// Learns what the run's other processes have done to the account.
+    pub(crate) fn catch_up(&self) -> Result<()> {
+        self.account.update(|_| ())
     }
 
     pub(crate) fn stopped(&self) -> Option<String> {

@@ -149,6 +149,11 @@ enum ReportKind {
     Junit,
 }
 
+/// Whether another process of this binary started this one, to make one attempt.
+pub(super) fn is_isolated_attempt() -> bool {
+    env::args_os().nth(1).is_some_and(|first| first == crate::run::isolated::FLAG)
+}
+
 pub(super) fn parse() -> Result<(Command, RunOptions)> {
     let flags = Flags::from_env()?;
     Ok((flags.to_command()?, flags.into_options()))

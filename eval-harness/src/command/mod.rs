@@ -3,8 +3,10 @@
 mod accept;
 mod audit;
 mod calibrate;
+mod child;
 mod compare;
 mod console;
+mod excerpts;
 mod flags;
 mod further;
 mod nextest;

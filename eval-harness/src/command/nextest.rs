@@ -1,32 +1,31 @@
 //! Running under nextest, which starts one process for each case and `gate` at any time.
 //!
 //! The processes of one run append to one record. The first checks the pin and the baseline and
-//! starts the record; the rest load only their own case; whichever finds the record complete
+//! starts the record; the rest load only their own case, from its excerpt; whichever finds the record complete
 //! applies the rules for the whole suite. A retry repeats the stored verdict.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::console::Console;
-use super::recordings;
 use super::request::Accept;
 use super::run::{Running, miscounted, sources};
 use super::setup::{Exit, Setup};
 use super::source::{self, Left};
+use super::{excerpts, recordings};
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Gate};
 use crate::record::{
-    Cases, Ending, GATE, Header, OutputsFile, Results, Run, RunFolder, Selection, Stored,
-    Strictness, Writer,
+    Cases, Ending, GATE, Header, Results, Run, RunFolder, Selection, Stored, Strictness, Writer,
 };
-use crate::run::Plan;
 use crate::{files, report, text};
 
 /// Folders of empty files, one for each case that a process has begun, and has finished.
 const BEGUN: &str = ".begun";
 const FINISHED: &str = ".finished";
+/// Has a byte for each finished case, so that counting them takes no listing.
+const TALLY: &str = ".tally";
 
 pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Result<Exit> {
     // The listing has applied the shard, by positions that one case alone does not have.
@@ -41,11 +40,17 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
         header.nextest.as_deref() == Some(run_id) && header.suite == setup.target.suite_name()
     });
     let starting = joined.is_none().then_some(starting);
-    let one = if joined.is_some() && accept.is_none() { load_one(setup, &name)? } else { None };
+    let one = match &joined {
+        Some(header) if accept.is_none() => excerpts::load(setup, path, header, &name)?,
+        _ => None,
+    };
     let (plan, gate) = one.map_or_else(|| setup.load(accept.is_some()), Ok)?;
     let cases = Arc::clone(&plan.cases);
     let mut run = if cases.pin_holds() {
         let header = joined.map_or_else(|| start_record(setup, &cases, &folder, run_id), Ok)?;
+        if starting.is_some() && accept.is_none() {
+            excerpts::write(path, &header, &plan, &gate)?;
+        }
         Run::new(header, &cases, selection.apply(&cases)?)
     } else {
         miscounted(setup, &plan)?
@@ -65,6 +70,8 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
     let mut own =
         Running { setup, accept, plan, gate, run, folder, is_stored: false, context: None };
     if case.is_some() && mark(path, BEGUN, &name)? {
+        let is_serial = case.is_some_and(|case| case.origin.options.serial);
+        let _turn = is_serial.then(|| files::lock(&path.join(".serial"))).transpose()?;
         own.finish(Left { writer: Writer::share(path)?, rescore: None }, &mut console)?;
     } else if case.is_some() {
         own.run.results = read(path, &cases)?;
@@ -72,11 +79,10 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
     let accepted = own.settle()?;
     let decision = own.gate.decide(&own.run).after(accepted);
     if case.is_some_and(|case| case.ignored().is_none()) && own.run.ending == Ending::Finished {
-        mark(path, FINISHED, &name)?;
+        mark_finished(path, &name)?;
     }
 
-    let finished = fs::read_dir(path.join(FINISHED)).map_or(0, Iterator::count);
-    if cases.pin_holds() && finished >= own.run.header.cases_to_run {
+    if cases.pin_holds() && have_finished(path, own.run.header.cases_to_run) {
         let (plan, gate) = setup.load(accept.is_some())?;
         let run =
             Run::new(own.run.header.clone(), &plan.cases, Selection::default().apply(&plan.cases)?);
@@ -104,21 +110,12 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
     Ok(Exit::pass_if(decision.passes()))
 }
 
-/// The case called `name` beside its own entry, if that is all that judging it takes.
-fn load_one(setup: &Setup, name: &str) -> Result<Option<(Arc<Plan>, Gate)>> {
-    let bytes = files::read_if_present(&setup.baseline_path())?.unwrap_or_default();
-    let Some(mut baseline) = Baseline::parse_one(&bytes, name) else { return Ok(None) };
-    baseline.add_outputs(OutputsFile::read(&setup.baseline_folder())?.lines_of(name));
-    let plan = Plan::load_one(&setup.target, setup.suite.defaults, name)?;
-    let gate = Gate::new(&plan.cases, Some(baseline), &setup.suite.policy);
-    Ok((plan.cases.len() == 1).then(|| (Arc::new(plan), gate)))
-}
-
 fn start_record(setup: &Setup, cases: &Cases, folder: &RunFolder, run_id: &str) -> Result<Header> {
     source::check_owner(setup, &folder.path)?;
     recordings::set_fresh_run_aside(setup, &folder.path)?;
     report::clear(&folder.path);
-    for marks in [BEGUN, FINISHED].map(|marks| folder.path.join(marks)) {
+    let _ = fs::remove_file(folder.path.join(TALLY));
+    for marks in [BEGUN, FINISHED, excerpts::FOLDER].map(|marks| folder.path.join(marks)) {
         let emptied = if marks.exists() { fs::remove_dir_all(&marks) } else { Ok(()) };
         emptied
             .and_then(|()| fs::create_dir(&marks))
@@ -144,6 +141,23 @@ fn mark(folder: &Path, marks: &str, name: &str) -> Result<bool> {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(false),
         Err(cause) => Err(Error::io("write", &path, &cause)),
     }
+}
+
+/// The byte comes before the mark, so that a kill can make the tally too high but never too low.
+fn mark_finished(folder: &Path, name: &str) -> Result<()> {
+    let path = folder.join(TALLY);
+    if !folder.join(FINISHED).join(text::file_stem(name)).exists() {
+        let tally = File::options().create(true).append(true).open(&path);
+        let added = tally.and_then(|mut tally| tally.write_all(b"."));
+        added.map_err(|cause| Error::io("write", &path, &cause))?;
+    }
+    mark(folder, FINISHED, name).map(drop)
+}
+
+fn have_finished(folder: &Path, cases: usize) -> bool {
+    let at_most = fs::metadata(folder.join(TALLY)).map_or(0, |tally| tally.len());
+    at_most >= cases as u64
+        && fs::read_dir(folder.join(FINISHED)).map_or(0, Iterator::count) >= cases
 }
 
 fn read(folder: &Path, cases: &Cases) -> Result<Vec<Results>> {

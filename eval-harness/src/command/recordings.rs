@@ -2,12 +2,14 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::setup::Setup;
 use crate::calls::{Calls, Live, Store};
 use crate::error::{Error, Result};
 use crate::files::{self, is_same_folder};
 use crate::record::{FILE_NAME, Header, Replies, Runs, Stored, Variant};
+use crate::run::any_isolated;
 use crate::text;
 
 fn store(parent: &Path, variant: &Variant) -> Store {
@@ -49,11 +51,20 @@ pub(super) fn calls(
     if let Some(lock) = &lock {
         lock.lock_shared().map_err(|cause| Error::io("lock", &setup.target.scratch(), &cause))?;
     }
-    let shared =
-        header.nextest.as_ref().map(|id| folder.join(format!(".calls-{}", text::file_stem(id))));
+    let shared = sharers(setup, header).map(|name| folder.join(format!(".calls-{name}")));
     let live = Live { max_cost: setup.options.max_cost, shared: shared.as_deref() };
     let live = (replies != Replies::Replay).then_some(live);
     Ok((Calls::new(&setup.suite.calls, recordings, live)?, lock))
+}
+
+/// Names the processes that make the run together, if there are several.
+fn sharers(setup: &Setup, header: &Header) -> Option<String> {
+    if let Some(id) = &header.nextest {
+        return Some(text::file_stem(id));
+    }
+    // A run that is resumed starts a new account, as it does in one process.
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    any_isolated(&setup.target, setup.suite.defaults).then(|| now.to_string())
 }
 
 /// Moves a fresh run that was never accepted out of `folder`, which a new run is to take. Its

@@ -36,6 +36,7 @@ impl SuiteSettings {
             )
         }))?;
         self.policy.check(file, line)?;
+        self.calls.application.check(file, line)?;
         self.check_judges()
     }
 

@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::request::Command;
 use super::settings::SuiteSettings;
 use super::setup::{Exit, Setup};
-use super::{audit, calibrate, compare, console, flags, nextest, run};
-use crate::calls::{Mask, Price};
+use super::{audit, calibrate, child, compare, console, flags, nextest, run};
+use crate::calls::{Mask, Price, Redirect};
 use crate::error::{Error, Result};
 use crate::gate::{LabelFigure, Policy, Rule, milliseconds};
 use crate::judge::Judge;
@@ -116,8 +116,13 @@ fn fail(error: &Error) -> ! {
 
 #[doc(hidden)]
 pub fn suite(declaration: Declaration) -> Suite {
-    let defaults =
-        Defaults { attempts: 1, baseline_attempts: 1, timeout: Duration::from_secs(120) };
+    let defaults = Defaults {
+        attempts: 1,
+        baseline_attempts: 1,
+        timeout: Duration::from_secs(120),
+        isolated: false,
+        is_handed_on: false,
+    };
     let settings = SuiteSettings {
         declaration,
         defaults,
@@ -304,6 +309,35 @@ impl Suite {
         self
     }
 
+    /// Records an application that finds its provider's URL in `variable`, with no change to its
+    /// code. Every attempt runs in a process of its own, in which `variable` is the attempt's
+    /// [endpoint](crate::Attempt) for `upstream`. Needs the `endpoint` feature, and Unix.
+    ///
+    /// A call through the variable is a fixture's while one is being built, the scorer's once the
+    /// system has returned, and otherwise the system's.
+    ///
+    /// ```no_run
+    /// fn main() -> std::process::ExitCode {
+    ///     eval_harness::suite!(expected_cases = 12)
+    ///         .redirect("OPENAI_BASE_URL", "https://api.openai.com/v1")
+    ///         .stand_in_key("OPENAI_API_KEY")
+    ///         .run()
+    /// }
+    /// ```
+    pub fn redirect(mut self, variable: &str, upstream: impl AsRef<str>) -> Self {
+        let (variable, upstream) = (variable.to_owned(), upstream.as_ref().to_owned());
+        self.settings.calls.application.redirects.push(Redirect { variable, upstream });
+        self.settings.defaults.isolated = true;
+        self
+    }
+
+    /// Gives `variable` a dummy key in isolated attempts and in [commands](crate::Attempt::command),
+    /// if it is unset or empty and the run is not live. Its value is a secret, whatever its name.
+    pub fn stand_in_key(mut self, variable: &str) -> Self {
+        self.settings.calls.application.keys.push(variable.to_owned());
+        self
+    }
+
     /// Prices the tokens of `model`, named exactly as requests name it.
     pub fn price(mut self, model: &str, price: Price) -> Self {
         self.settings.calls.prices.insert(model, price);
@@ -346,8 +380,12 @@ impl Suite {
     }
 }
 
-fn start(settings: SuiteSettings) -> Result<Exit> {
+fn start(mut settings: SuiteSettings) -> Result<Exit> {
+    if flags::is_isolated_attempt() {
+        child::run(&settings);
+    }
     let (command, options) = flags::parse()?;
+    settings.defaults.is_handed_on = matches!(command, Command::Nextest { .. });
     settings.check()?;
     keep_panics_tidy(options.no_capture);
     let setup = Setup::new(settings, options);

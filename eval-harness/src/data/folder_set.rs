@@ -135,7 +135,7 @@ impl<'a> Place<'a> {
     fn row_file(&self, name: &str) -> Result<Fields<'static>> {
         self.find(name)?;
         let path = path_of(&self.path, name);
-        let wanted = Wanted { columns: &[], holding: None, layout: Layout::OneRow };
+        let wanted = Wanted { columns: &[], layout: Layout::OneRow };
         let mut rows = Vec::new();
         file::read(self.root, &path, wanted, &mut |line, fields| {
             rows.push((line, fields.map(|fields| Node::Map(fields).into_owned())));

@@ -16,6 +16,8 @@ pub struct RowInfo {
     /// Boxed, since most rows of large sets have none.
     pub(crate) labels: Option<Box<Labels>>,
     pub(crate) files: Option<Box<RowFiles>>,
+    /// Enough to read it again alone: its fields as they were parsed, or its name in a folder.
+    pub(crate) text: Option<Box<str>>,
 }
 
 /// What a row says about itself.

@@ -24,7 +24,7 @@ pub(super) fn built_in(request: &Request<'_>, rows: &mut Vec<Row>) -> Result<Vec
     })?;
     // One empty input is a fair test. A whole column of them was lost on the way.
     let is_empty = |row: &Row| row.input.is_empty() && row.attachments().is_empty();
-    if request.only.is_none() && rows.len() > 1 && rows.iter().all(is_empty) {
+    if rows.len() > 1 && rows.iter().all(is_empty) {
         return Err(Error::new(format_args!("{}: every row's input is empty", request.file())));
     }
     Ok(infos)
@@ -61,23 +61,15 @@ fn load(
     columns: &[&'static str],
     take: Take<'_>,
 ) -> Result<Vec<RowInfo>> {
-    let mut read = |holding, layout| {
-        Loading::read(request, header(), Wanted { columns, holding, layout }, take)
-    };
-    if let (Some(only), Some(path)) = (request.only, request.rows.path())
-        && source::can_skip(path)
-    {
-        for clue in name::clues(only) {
-            if let Some(rows) = read(Some(clue), Layout::Any)?.rows_with(only) {
-                return Ok(rows);
-            }
-        }
+    let mut read = |layout| Loading::read(request, header(), Wanted { columns, layout }, take);
+    if request.only.is_some() {
+        return Ok(read(Layout::Any)?.into_rows());
     }
     // A data frame is one object, so only the row's type can tell that it is not one row.
     let may_be_frame = matches!(request.rows, Rows::File(path) if source::is_json(path));
-    let set = read(None, Layout::Any)?;
+    let set = read(Layout::Any)?;
     if may_be_frame && set.count() == 1 && !set.is_sound() {
-        let frame = read(None, Layout::Frame)?;
+        let frame = read(Layout::Frame)?;
         if frame.count() > 1 || frame.count() == 1 && frame.is_sound() {
             return frame.finish(request);
         }

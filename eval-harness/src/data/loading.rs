@@ -52,6 +52,7 @@ pub(super) struct Loading {
     unreadable: Vec<Error>,
     /// Whether reading stopped before the end.
     stopped: bool,
+    keeps_text: bool,
 }
 
 impl Loading {
@@ -63,7 +64,9 @@ impl Loading {
     ) -> Result<Self> {
         let (rows, has_id, count, problems, unreadable, stopped) = Default::default();
         let places = if wanted.layout == Layout::Frame { Places::Rows } else { Places::Lines };
-        let mut set = Self { header, rows, has_id, count, places, problems, unreadable, stopped };
+        let keeps_text = request.keeps_text;
+        let mut set =
+            Self { header, rows, has_id, count, places, problems, unreadable, stopped, keeps_text };
         let folder = match request.rows {
             Rows::File(path) => Path::new(path).parent().unwrap_or(Path::new("")),
             _ => Path::new(""),
@@ -72,24 +75,29 @@ impl Loading {
         let mut sink = |line, fields: std::result::Result<Fields<'_>, String>| {
             set.offer(line, fields.map(|fields| wanted.unwrapped(fields)), &files, take)
         };
-        match request.rows {
-            Rows::File(path) => source::read(request.root, path, wanted, &mut sink)?,
-            Rows::Inline(rows) => read_inline(rows, &mut sink),
-            Rows::Folder(path) => set.read_folder(request.root, path, wanted.holding, take)?,
+        match (request.rows, request.only) {
+            (Rows::Folder(path), only) => set.read_folder(request.root, path, only, take)?,
+            (_, Some(text)) => {
+                let fields = serde_json::from_str(text).map_err(|cause| cause.to_string());
+                let _ = set.offer(1, fields, &files, take);
+            }
+            (Rows::File(path), None) => source::read(request.root, path, wanted, &mut sink)?,
+            (Rows::Inline(rows), None) => read_inline(rows, &mut sink),
         }
         Ok(set)
     }
 
-    /// With `holding`, reads only the entries whose name holds that text.
     fn read_folder(
         &mut self,
         root: &Path,
         path: &str,
-        holding: Option<&str>,
+        only: Option<&str>,
         take: Take<'_>,
     ) -> Result<()> {
-        let mut names = folder_set::names(root, path)?;
-        names.retain(|name| holding.is_none_or(|part| name.contains(part)));
+        let names = match only {
+            Some(name) => vec![name.to_owned()],
+            None => folder_set::names(root, path)?,
+        };
         self.places =
             Places::Entries(names.iter().map(|it| folder_set::path_of(path, it)).collect());
         for (number, name) in (1..).zip(&names) {
@@ -99,6 +107,9 @@ impl Loading {
                         if self.header.is_built_in { entry.check_paths() } else { Ok(()) };
                     let fields = checked.map(|()| entry.fields);
                     let _ = self.offer(number, fields, &Gathering::start(entry.folder), take);
+                    if let Some(row) = self.rows.last_mut().filter(|row| row.line == number) {
+                        row.text = self.keeps_text.then(|| name.as_str().into());
+                    }
                 }
                 Err(error) => self.unreadable.push(error),
             }
@@ -136,13 +147,7 @@ impl Loading {
         self.problems.is_empty() && self.unreadable.is_empty()
     }
 
-    /// The rows, if nothing is wrong with them and one is called `id`.
-    pub(super) fn rows_with(mut self, id: &str) -> Option<Vec<RowInfo>> {
-        let is_sound = self.is_sound() && name::settle(&mut self.rows, &self.has_id).is_empty();
-        (is_sound && self.rows.iter().any(|row| row.id == id)).then(|| self.into_rows())
-    }
-
-    fn into_rows(mut self) -> Vec<RowInfo> {
+    pub(super) fn into_rows(mut self) -> Vec<RowInfo> {
         if !matches!(self.places, Places::Lines) {
             self.rows.iter_mut().for_each(|row| row.line = 1);
         }
@@ -158,6 +163,7 @@ impl Loading {
         take: Take<'_>,
     ) -> std::result::Result<(), Mistake> {
         let fields = fields?;
+        let text = self.keeps_text.then(|| serde_json::to_string(&fields).ok()).flatten();
         self.header.enter(&fields);
         let mut row = self.header.labels(&fields)?;
         let (place, needs_name) = (self.rows.len(), row.id.is_none());
@@ -180,6 +186,7 @@ impl Loading {
             grading,
             labels: row.labels,
             files,
+            text: text.map(Box::from),
         });
         Ok(())
     }

@@ -36,6 +36,7 @@ pub use built_in::{Message, PastToolCall, Row, Turn};
 pub(crate) use info::Labels;
 pub use info::{RowInfo, Shown};
 pub use request::{Columns, InlineRow, Request, Rows};
+pub(crate) use row_files::RowFiles;
 pub use row_files::{File, HeldBackFiles, SeedFiles};
 pub use source::missing_feature;
 pub(crate) use source::{NewField, with_row};

@@ -72,16 +72,6 @@ pub(super) fn from_content(text: &str, content: Fingerprint) -> String {
     name + &digest(content)
 }
 
-/// Texts that the row called `name` probably holds, and then so do its namesakes.
-pub(super) fn clues(name: &str) -> impl Iterator<Item = &str> {
-    let is_digest =
-        |part: &str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let words = name.split(['-', '_']).filter(|word| word.is_ascii() && !is_digest(word));
-    // Its first letter may be a capital in the file.
-    let word = words.max_by_key(|word| word.len()).and_then(|word| word.get(1..));
-    [name].into_iter().chain(word.filter(|word| word.len() > 2))
-}
-
 /// Tells apart the rows without ids that share a name, and returns the rows that still do: each
 /// with the first row of that name.
 pub(super) fn settle(rows: &mut [RowInfo], has_id: &[bool]) -> Vec<(usize, usize)> {

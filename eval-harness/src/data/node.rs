@@ -10,7 +10,7 @@ use crate::fingerprint::Fingerprint;
 pub(super) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
 
 /// Scalars keep the text that was typed until a field says what it wants of them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Node<'a> {
     Null,
     Bool(bool),

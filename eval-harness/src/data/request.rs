@@ -60,8 +60,10 @@ pub struct Request<'a> {
     pub(crate) root: &'a Path,
     /// The source file that declares the set, for errors in inline rows.
     pub(crate) declared_in: &'a str,
-    /// Only the row with this id is needed, and the file is known to be sound: others may be skipped.
+    /// The [text](super::RowInfo::text) of the one row to read, in place of the set's source.
     pub(crate) only: Option<&'a str>,
+    /// Whether to keep each row's text.
+    pub(crate) keeps_text: bool,
 }
 
 impl Request<'_> {

@@ -24,7 +24,7 @@ mod tests;
 mod top_ups;
 mod variants;
 
-pub(crate) use baseline::{BASELINE_FILE, Baseline, Conflicts, Entry};
+pub(crate) use baseline::{BASELINE_FILE, Baseline, Conflicts, Entry, SentEntry};
 pub(crate) use change::{Change, Edit};
 pub(crate) use comparing::Gate;
 pub(crate) use comparison::{Comparison, Wanted};

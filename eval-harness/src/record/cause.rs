@@ -20,6 +20,8 @@ pub(crate) enum Cause {
     OutOfFiles,
     /// The reply of the model that plays the user holds no message.
     SimulatedUser,
+    /// The scorer reads a workspace, and was given a stored output without one.
+    NoWorkspace,
     /// The case or its system returned an error or panicked, and so gave no answer to be wrong.
     Error,
 }

@@ -111,6 +111,8 @@ pub(crate) struct AttemptLine {
     pub(crate) calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judges: Vec<JudgeUse>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) workspace: Option<Box<super::workspace::WorkspaceUse>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judgements: Vec<super::Judgement>,
     /// What the system did, if it made any call or added any step.
@@ -122,7 +124,9 @@ pub(crate) struct AttemptLine {
 }
 
 /// A system may return `None`, which is an output and not the lack of one.
-fn even_null<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Option<Box<RawValue>>, D::Error> {
+pub(crate) fn even_null<'de, D: serde::Deserializer<'de>>(
+    json: D,
+) -> Result<Option<Box<RawValue>>, D::Error> {
     Box::deserialize(json).map(Some)
 }
 

@@ -22,6 +22,7 @@ mod settings;
 mod target;
 mod usage;
 mod variant;
+mod workspace;
 mod writer;
 
 pub(crate) use accepted_attempt::AcceptedAttempt;
@@ -35,7 +36,7 @@ pub(crate) use folders::{RunFolder, Runs};
 pub(crate) use judge_status::{
     Fitness, JudgeStatus, Label, Limits, Remedy, SampleKind, SampleResult, WrongRow,
 };
-pub(crate) use line::{AttemptLine, Ending, Event, FILE_NAME, Header, Replies};
+pub(crate) use line::{AttemptLine, Ending, Event, FILE_NAME, Header, Replies, even_null};
 pub use options::{NO_OPTIONS, Options};
 pub(crate) use outputs::{OutputLine, Outputs, OutputsFile};
 pub(crate) use reader::{Lines, Stored, Strictness};
@@ -48,4 +49,5 @@ pub use target::Declaration;
 pub(crate) use target::Target;
 pub use usage::Usage;
 pub(crate) use variant::Variant;
+pub(crate) use workspace::{Changes, FileChange, WorkspaceUse};
 pub(crate) use writer::Writer;

@@ -83,13 +83,6 @@ impl OutputsFile {
         let lines = self.0.lines().filter(|line| line.starts_with("{\"case\""));
         lines.filter_map(|line| serde_json::from_str(line).ok())
     }
-
-    /// The lines of one case, without parsing the rest.
-    pub(crate) fn lines_of(&self, case: &str) -> Vec<OutputLine<'_>> {
-        let start = format!("{{\"case\": {},", quoted(case));
-        let lines = self.0.match_indices(&start).filter_map(|(at, _)| self.0[at..].lines().next());
-        lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
-    }
 }
 
 impl Outputs {

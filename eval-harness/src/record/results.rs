@@ -80,6 +80,7 @@ impl Ended {
             gated,
             labels,
             trajectory_read,
+            workspace,
             outcome,
             cause,
             score,
@@ -93,10 +94,12 @@ impl Ended {
             ..
         } = line;
         let scores = Scores::new(outcome.is_pass(), gated);
+        let workspace_read = workspace.and_then(|used| used.read);
         let is_plain = usage.is_none()
             && scores.is_empty()
             && labels.is_empty()
             && trajectory_read.is_none()
+            && workspace_read.is_none()
             && scorer_usage.is_none()
             && aside_usage.is_none()
             && metrics.is_empty()
@@ -120,6 +123,7 @@ impl Ended {
                 read: of_scorer
                     .into_iter()
                     .chain(trajectory_read)
+                    .chain(workspace_read)
                     .reduce(Fingerprint::then_fingerprint),
                 scores,
                 labels,

@@ -58,6 +58,10 @@ impl Writer {
         Self::open(folder, Some(whole_lines))
     }
 
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.path.parent()
+    }
+
     pub(crate) fn attempt(&self, line: AttemptLine) -> Result<Ended> {
         let span = self.append(&line)?;
         Ok(Ended::new(line, span))

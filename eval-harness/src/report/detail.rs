@@ -94,6 +94,10 @@ impl Detail<'_> {
             }
             facts.extend(line.parts.iter().map(|each| ("part", part(each))));
             facts.extend(self.transcript(line).iter().flat_map(Transcript::facts));
+            if let Some(used) = &line.workspace {
+                facts.extend(used.kept_at.clone().map(|folder| ("workspace", folder)));
+                facts.extend((!used.diff.is_empty()).then(|| ("files", used.diff.clone())));
+            }
             facts.extend((!line.log.is_empty()).then(|| ("log", line.log.clone())));
         }
         facts

@@ -27,6 +27,11 @@ pub(crate) trait Job: Send + Sync + 'static {
 
     fn is_async(&self) -> bool;
 
+    /// Whether it must wait until no other such job is running.
+    fn is_serial(&self) -> bool {
+        false
+    }
+
     fn run(&self, worker: &Worker) -> std::result::Result<Self::Output, Stop>;
 
     /// Ends the job in place of `run`, whose attempt is past its limit and has not come back.
@@ -56,7 +61,11 @@ pub(crate) enum Event<J: Job> {
 
 /// A thread's attempt in flight, where the executor can see it.
 #[derive(Default)]
-pub(crate) struct Worker(Mutex<Option<Attempt>>);
+pub(crate) struct Worker {
+    attempt: Mutex<Option<Attempt>>,
+    /// Held while the thread has a child process, which watches its own time.
+    pub(super) child: Mutex<()>,
+}
 
 impl Worker {
     /// Runs users' `code` under the attempt's time limit, and ends the attempt.
@@ -65,7 +74,7 @@ impl Worker {
         attempt: Attempt,
         code: &dyn Fn(&Attempt) -> Score,
     ) -> std::result::Result<(Traced, Score), Stop> {
-        *locked(&self.0) = Some(attempt.clone());
+        *locked(&self.attempt) = Some(attempt.clone());
         let mut has_returned = false;
         let mut score = catch_score("", Outcome::Fail, || {
             let score = code(&attempt);
@@ -74,7 +83,7 @@ impl Worker {
         });
         score.is_error |= !has_returned;
         let traced = attempt.end(Some(&mut score)).ok_or(Stop::Abandoned)?;
-        *locked(&self.0) = None;
+        *locked(&self.attempt) = None;
         // Ctrl-C reaches a case's child processes too, and the failure that follows is not the case's.
         if is_interrupted() {
             return Err(Stop::Abandoned);
@@ -86,7 +95,7 @@ impl Worker {
     }
 
     fn current(&self) -> Option<Attempt> {
-        locked(&self.0).clone()
+        locked(&self.attempt).clone()
     }
 }
 
@@ -104,6 +113,9 @@ struct Shared<J: Job> {
 
 struct State<J: Job> {
     lanes: [Lane<J>; 2],
+    /// Jobs of the first lane that run one at a time, and whether one is running.
+    serial: VecDeque<J>,
+    serial_runs: bool,
     ended: Vec<(Arc<J>, J::Output)>,
     error: Option<Error>,
 }
@@ -130,7 +142,8 @@ impl<J: Job> Executor<J> {
             width: width.min(most_attempts()),
             threads: 0,
         });
-        let state = Mutex::new(State { lanes, ended: Vec::new(), error: None });
+        let (serial, serial_runs, ended, error) = Default::default();
+        let state = Mutex::new(State { lanes, serial, serial_runs, ended, error });
         Self {
             shared: Arc::new(Shared { state, thread_ended: Condvar::new() }),
             threads: Vec::new(),
@@ -140,9 +153,11 @@ impl<J: Job> Executor<J> {
 
     /// Puts `jobs` ahead of those that wait, so that what follows from a result comes soon after it.
     pub(crate) fn add(&mut self, jobs: Vec<J>) {
-        let lanes = &mut locked(&self.shared.state).lanes;
+        let State { lanes, serial, .. } = &mut *locked(&self.shared.state);
         for job in jobs.into_iter().rev() {
-            lanes[if job.is_async() { self.async_lane } else { 0 }].jobs.push_front(job);
+            let lane = if job.is_async() { self.async_lane } else { 0 };
+            let queue = if job.is_serial() { &mut *serial } else { &mut lanes[lane].jobs };
+            queue.push_front(job);
         }
     }
 
@@ -174,8 +189,10 @@ impl<J: Job> Executor<J> {
         // A thread that has ended holds its share no longer.
         self.threads.retain(|thread| Arc::strong_count(thread) > 1);
         let mut state = locked(&self.shared.state);
+        let serial = usize::from(!state.serial_runs && !state.serial.is_empty());
         for (index, lane) in state.lanes.iter_mut().enumerate() {
-            for _ in 0..lane.jobs.len().min(lane.width - lane.threads) {
+            let ready = lane.jobs.len() + if index == 0 { serial } else { 0 };
+            for _ in 0..ready.min(lane.width - lane.threads) {
                 let thread = Arc::new(Thread {
                     lane: index,
                     job: Mutex::new(None),
@@ -198,10 +215,10 @@ impl<J: Job> Executor<J> {
                 && let Some(traced) = attempt.end(None)
                 && let Some(job) = locked(&thread.job).take()
             {
-                *locked(&thread.worker.0) = None;
+                *locked(&thread.worker.attempt) = None;
                 let output = job.timed_out(traced)?;
                 let mut state = locked(&self.shared.state);
-                state.ended.push((job, output));
+                state.end(job, output);
                 state.lanes[thread.lane].threads -= 1;
             }
         }
@@ -212,16 +229,38 @@ impl<J: Job> Executor<J> {
 /// Lets no more jobs begin, and ends the attempts in flight without a result.
 impl<J: Job> Drop for Executor<J> {
     fn drop(&mut self) {
-        locked(&self.shared.state).lanes.iter_mut().for_each(|lane| lane.jobs.clear());
+        let mut state = locked(&self.shared.state);
+        state.lanes.iter_mut().for_each(|lane| lane.jobs.clear());
+        state.serial.clear();
+        drop(state);
         for attempt in self.threads.iter().filter_map(|thread| thread.worker.current()) {
-            attempt.trace().abandon();
+            attempt.abandon();
+        }
+        // Each thread sees the interruption, and ends its child before this process exits.
+        for thread in self.threads.iter().filter(|_| is_interrupted()) {
+            drop(locked(&thread.worker.child));
         }
     }
 }
 
 impl<J: Job> State<J> {
     fn is_idle(&self) -> bool {
-        self.lanes.iter().all(|lane| lane.threads == 0 && lane.jobs.is_empty())
+        self.serial.is_empty()
+            && self.lanes.iter().all(|lane| lane.threads == 0 && lane.jobs.is_empty())
+    }
+
+    /// Serial jobs go first, since together they are the longest wait.
+    fn next_job(&mut self, lane: usize) -> Option<J> {
+        if lane == 0 && !self.serial_runs && !self.serial.is_empty() {
+            self.serial_runs = true;
+            return self.serial.pop_front();
+        }
+        self.lanes[lane].jobs.pop_front()
+    }
+
+    fn end(&mut self, job: Arc<J>, output: J::Output) {
+        self.serial_runs &= !job.is_serial();
+        self.ended.push((job, output));
     }
 }
 
@@ -230,7 +269,7 @@ impl<J: Job> Thread<J> {
         let mut state = locked(&shared.state);
         while state.error.is_none()
             && !is_interrupted()
-            && let Some(job) = state.lanes[self.lane].jobs.pop_front()
+            && let Some(job) = state.next_job(self.lane)
         {
             drop(state);
             let job = Arc::new(job);
@@ -240,7 +279,7 @@ impl<J: Job> Thread<J> {
             });
             state = locked(&shared.state);
             match result {
-                Ok(output) => state.ended.push((job, output)),
+                Ok(output) => state.end(job, output),
                 Err(Stop::Failed(error)) => state.error = Some(error),
                 Err(Stop::Abandoned) => return,
             }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::value::to_raw_value;
 
-use super::{Attempt, Context, Job, Plan, Stop, Worker};
+use super::{Context, Job, Order, Plan, Stop, Task, Worker};
 use crate::calls::trace::{Identity, Traced};
 use crate::error::Result;
-use crate::record::{AttemptLine, Case, Cause, Ended, Lines, Stage, Writer};
+use crate::record::{AttemptLine, Case, Cause, Ended, Lines, Stage, WorkspaceUse, Writer};
 use crate::score::{Outcome, Score};
 use crate::text;
 
@@ -42,19 +42,21 @@ impl Job for AttemptJob {
         self.case().origin.is_async
     }
 
+    fn is_serial(&self) -> bool {
+        self.case().origin.options.serial
+    }
+
     fn run(&self, worker: &Worker) -> std::result::Result<Ended, Stop> {
-        let (Recorder { plan, context, .. }, case) = (&*self.recorder, self.case());
+        let (Recorder { plan, context, writer, .. }, case) = (&*self.recorder, self.case());
         let stored = self.stored_line()?;
         let identity = Identity {
             case: Arc::clone(&case.name),
             moved_from: self.moved_from.clone(),
             index: self.index,
         };
-        let attempt = Attempt::new(identity, case.origin.timeout, Arc::clone(context));
-        let (traced, score) = worker.attempt(attempt, &|attempt| match &stored {
-            None => plan.run(case, attempt),
-            Some(stored) => rescore(plan, case, stored, attempt),
-        })?;
+        let task = stored.clone().map_or(Task::Run, |stored| Task::Rescore(Box::new(stored)));
+        let order = Order { plan, case, context, identity, task, run_folder: writer.folder() };
+        let (traced, score) = super::carry_out(&order, worker)?;
         Ok(self.record(stored.as_ref(), traced, score)?)
     }
 
@@ -126,6 +128,7 @@ impl AttemptJob {
             aside_usage: traced.aside_usage,
             calls: traced.calls,
             judges: traced.judges,
+            workspace: traced.workspace,
             judgements: traced.judgements,
             trajectory: traced.trajectory,
             trajectory_read: traced.trajectory_read,
@@ -135,23 +138,6 @@ impl AttemptJob {
             Some(stored) => rescored(stored, line),
         })
     }
-}
-
-fn rescore(plan: &Plan, case: &Case, stored: &AttemptLine, attempt: &Attempt) -> Score {
-    let (Some(set), Some(output), false) = (plan.set(case), &stored.output, stored.unscorable)
-    else {
-        return Score::unknown("there is no output to score");
-    };
-    attempt.trace().begin_scoring(output.clone());
-    let has_calls = stored.calls.iter().any(|it| it.stage == Stage::System && it.origin.is_model());
-    attempt.0.restore_trajectory(stored.trajectory.as_deref(), has_calls);
-    let output = match attempt.0.restore(output.get(), &stored.redactions) {
-        Ok(output) => output,
-        Err(unknown) => return Score::unknown(unknown),
-    };
-    set.score(case.row, &output, attempt).unwrap_or_else(|error| {
-        Score::unknown(format_args!("the stored output is not of the system's type: {error}"))
-    })
 }
 
 /// What the system did then, with what the scorer says now.
@@ -171,6 +157,7 @@ fn rescored(then: &AttemptLine, now: AttemptLine) -> AttemptLine {
         aside_usage: then.aside_usage,
         log: then.log.clone() + &now.log,
         calls: system_calls.chain(now.calls).collect(),
+        workspace: now.workspace.or_else(|| then.workspace.as_deref().map(WorkspaceUse::unread)),
         metrics,
         ..now
     }

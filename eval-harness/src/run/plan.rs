@@ -1,12 +1,15 @@
 //! From registrations to the named cases of a suite.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::Attempt;
 use super::registry::{Body, Function, Registration, Set};
-use crate::data::{Request, Shown};
+use crate::data::{Request, RowFiles, Shown};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::record::{Case, Cases, GATE, Origin, Target};
@@ -18,6 +21,21 @@ pub(crate) struct Defaults {
     pub(crate) attempts: u32,
     pub(crate) baseline_attempts: u32,
     pub(crate) timeout: Duration,
+    pub(crate) isolated: bool,
+    /// Whether other processes will load the case, isolated or not, from its [`Excerpt`].
+    pub(crate) is_handed_on: bool,
+}
+
+/// All that another process needs to load one case, at a cost that the size of its set leaves alone.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Excerpt {
+    name: String,
+    origin: String,
+    line: u32,
+    /// A row as it was read, and the fingerprints that it must have again.
+    row: Option<Box<str>>,
+    input: Option<Fingerprint>,
+    grading: Option<Fingerprint>,
 }
 
 /// The cases of a suite, with the code that runs them.
@@ -25,11 +43,20 @@ pub(crate) struct Plan {
     pub(crate) cases: Arc<Cases>,
     /// By [`Origin::index`].
     code: Vec<Code>,
+    /// The package root.
+    pub(super) root: PathBuf,
+    defaults: Defaults,
 }
 
 enum Code {
     Function(&'static dyn Function),
-    Set(Box<dyn Set>),
+    /// With what those rows bring that bring anything, by their place in the set.
+    Set(Box<dyn Set>, BTreeMap<usize, Brought>),
+}
+
+struct Brought {
+    files: Option<Arc<RowFiles>>,
+    text: Option<Box<str>>,
 }
 
 /// A plan that is being loaded.
@@ -55,29 +82,63 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Loads only what the case called `wanted` needs.
-    pub(crate) fn load_one(target: &Target, defaults: Defaults, wanted: &str) -> Result<Self> {
-        let mut loader = Loader { target, defaults, cases: Vec::new(), code: Vec::new() };
-        for (name, registration) in registrations(target) {
-            let Some(rest) = wanted.strip_prefix(&name) else { continue };
-            let id = rest.strip_prefix("::");
-            let holds_it = match registration.body {
-                Body::Function(_) => rest.is_empty(),
-                Body::Set(_) => id.is_some(),
-            };
-            if holds_it {
-                loader.add(name, registration, id)?;
+    /// A plan of the one case that `excerpt` is of.
+    pub(crate) fn load_one(target: &Target, defaults: Defaults, excerpt: &Excerpt) -> Result<Self> {
+        let Excerpt { name, origin, line, row, input, grading } = excerpt;
+        let registered = registrations(target).into_iter().find(|(name, registration)| {
+            name == origin && matches!(registration.body, Body::Set(_)) == input.is_some()
+        });
+        // If the row does not read alone as it did among the others, all of its set is read.
+        for only in [row.as_deref(), None] {
+            let Some((_, registration)) = registered else { break };
+            let mut loader = Loader { target, defaults, cases: Vec::new(), code: Vec::new() };
+            match (loader.add(origin.clone(), registration, only), only, &mut loader.cases[..]) {
+                (Err(error), None, _) => return Err(error),
+                (_, Some(_), [case]) => (case.name, case.line) = (name.as_str().into(), *line),
+                _ => {}
+            }
+            loader.cases.retain(|case| {
+                *case.name == **name && (case.input, case.grading) == (*input, *grading)
+            });
+            if loader.cases.len() == 1 {
+                return Ok(loader.finish(false));
             }
         }
-        loader.cases.retain(|case| &*case.name == wanted);
-        Ok(loader.finish(false))
+        Err(Error::new(format_args!("`{name}` is not what it was when the run began"))
+            .help("the data changed during the run: run again"))
+    }
+
+    pub(crate) fn excerpt(&self, case: &Case) -> Excerpt {
+        Excerpt {
+            name: case.name.to_string(),
+            origin: case.origin.name.clone(),
+            line: case.line,
+            row: self.brought(case).and_then(|brought| brought.text.clone()),
+            input: case.input,
+            grading: case.grading,
+        }
+    }
+
+    pub(super) fn isolates(&self, case: &Case) -> bool {
+        self.defaults.isolated || case.origin.options.isolated
+    }
+
+    pub(super) fn files(&self, case: &Case) -> Option<Arc<RowFiles>> {
+        self.brought(case)?.files.clone()
+    }
+
+    fn brought(&self, case: &Case) -> Option<&Brought> {
+        match &self.code[case.origin.index] {
+            Code::Function(_) => None,
+            Code::Set(_, brought) => brought.get(&case.row),
+        }
     }
 
     /// The set that `case` is a row of, unless it is a function.
     pub(crate) fn set(&self, case: &Case) -> Option<&dyn Set> {
         match &self.code[case.origin.index] {
             Code::Function(_) => None,
-            Code::Set(set) => Some(&**set),
+            Code::Set(set, _) => Some(&**set),
         }
     }
 
@@ -91,13 +152,13 @@ impl Plan {
                 attempt.trace().begin_function();
                 function.run(attempt)
             }
-            Code::Set(set) => set.run(case.row, attempt),
+            Code::Set(set, _) => set.run(case.row, attempt),
         }
     }
 }
 
 impl Loader<'_> {
-    /// Adds a function, or a set's rows: all of them, or at least the one whose id is `only`.
+    /// Adds a function, or a set's rows: all of them, or the one whose text is `only`.
     fn add(
         &mut self,
         name: String,
@@ -142,12 +203,18 @@ impl Loader<'_> {
             root: &target.root_of(registration.manifest_dir),
             declared_in: registration.file,
             only,
+            keeps_text: defaults.is_handed_on || defaults.isolated || options.isolated,
         })?;
-        self.code.push(Code::Set(loaded.set));
         let (mut by_id, mut rows) = (vec![0; loaded.rows.len()], loaded.rows);
-        for (row, info) in rows.iter().enumerate() {
+        let mut brought = BTreeMap::new();
+        for (row, info) in rows.iter_mut().enumerate() {
             by_id[info.rank as usize] = row;
+            if info.files.is_some() || info.text.is_some() {
+                let files = info.files.take().map(Arc::from);
+                brought.insert(row, Brought { files, text: info.text.take() });
+            }
         }
+        self.code.push(Code::Set(loaded.set, brought));
         self.cases.extend(by_id.into_iter().map(|row| {
             let info = &mut rows[row];
             Case {
@@ -165,7 +232,8 @@ impl Loader<'_> {
 
     fn finish(self, is_whole: bool) -> Plan {
         let pinned = self.target.declaration.expected_cases;
-        Plan { cases: Arc::new(Cases { list: self.cases, pinned, is_whole }), code: self.code }
+        let cases = Arc::new(Cases { list: self.cases, pinned, is_whole });
+        Plan { cases, code: self.code, root: self.target.root.clone(), defaults: self.defaults }
     }
 }
 
@@ -184,6 +252,11 @@ fn check_names(cases: &Cases) -> Result<()> {
         }
     }
     Error::all(errors.into_iter().take(20))
+}
+
+/// Whether any attempt of the suite has a process of its own.
+pub(crate) fn any_isolated(target: &Target, defaults: Defaults) -> bool {
+    defaults.isolated || registrations(target).iter().any(|(_, it)| it.options.isolated)
 }
 
 /// The data files of the suite's sets.

@@ -7,6 +7,7 @@ pub(crate) mod outcome;
 pub(crate) mod part;
 mod read;
 pub mod scorers;
+pub(crate) mod sent;
 pub mod trajectory;
 mod unknown;
 
@@ -57,7 +58,7 @@ pub struct Score {
 }
 
 /// What a verdict rests on, which limits how it may be reworked.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 struct Basis {
     /// The reply was cut off, so the failure says nothing of the check and cannot be inverted.
     truncated: bool,

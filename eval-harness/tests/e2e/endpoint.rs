@@ -3,7 +3,7 @@
 #![cfg(feature = "endpoint")]
 
 #[path = "../../src/run/attempt/tests/provider.rs"]
-mod provider;
+pub(crate) mod provider;
 
 #[path = "outages.rs"]
 mod outages;

@@ -13,6 +13,7 @@ mod endpoint;
 mod first_run;
 mod formats;
 mod interruptions;
+mod isolation;
 mod judges;
 mod layouts;
 mod manual;

@@ -6,6 +6,7 @@ mod incoming;
 mod mcp;
 mod proxy;
 mod reading;
+mod redirect;
 mod response;
 mod server;
 mod stream;
@@ -14,8 +15,8 @@ pub(crate) mod upstream;
 use std::sync::Arc;
 
 use tokio::runtime::Runtime;
-use url::Url;
 
+use super::address;
 use super::caller::{Caller, Endpoint};
 use super::recorded::is_in_closure;
 use server::{Route, Server};
@@ -26,7 +27,7 @@ const NOWHERE: &str = "no-endpoint";
 impl Caller {
     /// The base URL that stands for `upstream`. The listener runs on `runtime`.
     pub(crate) fn endpoint(&self, upstream: &str, runtime: &Runtime) -> String {
-        self.open_endpoint(upstream.trim(), runtime).unwrap_or_else(|reason| {
+        self.open_endpoint(upstream, runtime).unwrap_or_else(|reason| {
             self.unresolved(reason);
             NOWHERE.to_owned()
         })
@@ -38,19 +39,11 @@ impl Caller {
                         twice: use one or the other"
                 .into());
         }
-        // The text is not shown, since it may hold a key.
-        let wrong = |why: &dyn std::fmt::Display| {
-            format!("the upstream given to `endpoint` is no URL like https://host/v1: {why}")
-        };
-        let upstream = Url::parse(given).map_err(|cause| wrong(&cause))?;
-        if !matches!(upstream.scheme(), "http" | "https") {
-            return Err(wrong(&"it does not start with http:// or https://"));
-        }
-        // Clients join paths in their own ways, so a last slash is neither added nor dropped.
-        let has_slash = given.split(['?', '#']).next().is_some_and(|base| base.ends_with('/'));
-        let path =
-            if upstream.path() == "/" && !has_slash { "" } else { upstream.path() }.to_owned();
-        let server = Server::started(runtime)?;
+        // A redirected variable holds an endpoint already.
+        let mut given = given.to_owned();
+        self.name_upstreams(&mut given);
+        let (upstream, path) = address::parse(&given, "endpoint")?;
+        let server = Server::started(0, runtime)?;
         let (mut state, stage) = (self.state(), self.stage());
         let is_same = |open: &&Endpoint| open.upstream == upstream.as_str() && open.stage == stage;
         if let Some(open) = state.endpoints.iter().find(is_same) {

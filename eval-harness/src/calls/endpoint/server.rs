@@ -27,8 +27,19 @@ const TOKEN_LENGTH: usize = 32;
 
 #[derive(Clone)]
 pub(super) enum Route {
-    Open { caller: Caller, upstream: Arc<Url> },
-    Ended { owner: Arc<str>, context: Arc<Context> },
+    Open {
+        caller: Caller,
+        upstream: Arc<Url>,
+    },
+    /// That of a redirected variable, which the system, the scorer and fixtures all use.
+    Redirected {
+        caller: Caller,
+        upstream: Arc<Url>,
+    },
+    Ended {
+        owner: Arc<str>,
+        context: Arc<Context>,
+    },
     CutShort,
 }
 
@@ -40,32 +51,43 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn started(runtime: &Runtime) -> Result<&'static Self, String> {
+    /// `port` counts only the first time, and 0 is any port.
+    pub(super) fn started(port: u16, runtime: &Runtime) -> Result<&'static Self, String> {
         static SERVER: OnceLock<io::Result<Server>> = OnceLock::new();
-        let server = SERVER.get_or_init(|| Self::start(runtime)).as_ref();
+        let server = SERVER.get_or_init(|| Self::start(port, runtime)).as_ref();
         server.map_err(|cause| format!("the endpoint cannot listen on loopback: {cause}"))
     }
 
-    fn start(runtime: &Runtime) -> io::Result<Self> {
+    fn start(port: u16, runtime: &Runtime) -> io::Result<Self> {
         let _inside = runtime.enter();
-        let socket = TcpSocket::new_v4()?;
-        socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
-        let listener = socket.listen(1024)?;
+        let listener = bound(port)?.listen(1024)?;
         let address = listener.local_addr()?;
         runtime.spawn(accept(listener));
         Ok(Self { address })
     }
 
-    /// Returns the route's URL, which nobody else on this machine can guess.
+    /// Returns the route's URL.
     pub(super) fn add(&self, route: Route) -> Result<String, String> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
-        let root =
-            format!("http://{}/{:0TOKEN_LENGTH$x}", self.address, u128::from_le_bytes(bytes));
+        let root = new_root(self.address)?;
         replace(&root, route);
         Ok(root)
     }
+}
+
+pub(super) fn bound(port: u16) -> io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v4()?;
+    // A parent process holds the port until its child listens on it.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    Ok(socket)
+}
+
+/// A URL at `address` that nobody else on this machine can guess.
+pub(super) fn new_root(address: SocketAddr) -> Result<String, String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| format!("the system gave no random bytes: {cause}"))?;
+    Ok(format!("http://{address}/{:0TOKEN_LENGTH$x}", u128::from_le_bytes(bytes)))
 }
 
 pub(super) fn replace(root: &str, route: Route) {
@@ -104,15 +126,17 @@ async fn route(request: Request<Incoming>) -> Response {
     {
         return response;
     }
-    match route {
-        Some(Route::Open { caller, upstream }) => {
-            let answer = exchange::answer(&caller, &upstream, 1 + token.len(), request).await;
-            answer.unwrap_or_else(|unknown| response::refusal(&unknown.0))
-        }
+    let (caller, upstream) = match route {
+        Some(Route::Open { caller, upstream }) => (caller, upstream),
+        Some(Route::Redirected { caller, upstream }) => (caller.at_this_moment(), upstream),
         Some(Route::Ended { owner, context }) => {
-            response::refusal(&context.calls.strays.add(&owner))
+            return response::refusal(&context.calls.strays.add(&owner));
         }
-        Some(Route::CutShort) => response::refusal("the attempt is over"),
-        None => response::error(StatusCode::NOT_FOUND, "keep the whole path of the base URL"),
-    }
+        Some(Route::CutShort) => return response::refusal("the attempt is over"),
+        None => {
+            return response::error(StatusCode::NOT_FOUND, "keep the whole path of the base URL");
+        }
+    };
+    let answer = exchange::answer(&caller, &upstream, 1 + token.len(), request).await;
+    answer.unwrap_or_else(|unknown| response::refusal(&unknown.0))
 }

@@ -54,7 +54,8 @@ impl Caller {
             (!recording.redactions.is_empty()).then(|| recording.restored(&mut state.secrets));
         let is_whole = restored.as_ref().is_none_or(Result::is_ok);
         let as_it_came = restored.as_ref().and_then(|it| it.as_ref().ok()).unwrap_or(recording);
-        let reply = provider::Reply::read(asked.format, &as_it_came.reply.body());
+        let today = as_it_came.reply.with_todays(&state.paths);
+        let reply = provider::Reply::read(asked.format, &today.body());
         let measured = Step {
             input_tokens: reply.tokens.map(|tokens| tokens.all_input()),
             output_tokens: reply.tokens.map(|tokens| tokens.output),

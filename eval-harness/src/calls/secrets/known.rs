@@ -1,5 +1,7 @@
 //! Which values are secret, and blanking them in a text.
 
+use std::sync::OnceLock;
+
 use serde_json::Value;
 
 use super::spelling;
@@ -8,6 +10,9 @@ pub(super) const REDACTED: &str = "<redacted>";
 
 /// The shortest start of a secret that is blanked where a text was cut short within the secret.
 const SHORTEST_START: usize = 6;
+
+/// Hears of each secret that this process learns. See [`Secrets::tell`].
+static LISTENER: OnceLock<fn(&str)> = OnceLock::new();
 
 /// The secrets of the environment, and the credentials that one attempt has shown.
 #[derive(Debug, Clone)]
@@ -46,6 +51,11 @@ impl Secrets {
         this
     }
 
+    /// Passes on what an isolated attempt's process learns, since its parent redacts what it prints.
+    pub(crate) fn tell(listener: fn(&str)) {
+        let _ = LISTENER.set(listener);
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.known.is_empty()
     }
@@ -53,6 +63,7 @@ impl Secrets {
     pub(crate) fn learn(&mut self, secret: &str) {
         let is_new = !self.known.iter().chain(&self.harmless).any(|known| known == secret);
         if is_new && secret.len() >= 4 && secret != REDACTED {
+            LISTENER.get().inspect(|listener| listener(secret));
             self.known.push(secret.to_owned());
             self.known.sort_by_key(|known| std::cmp::Reverse(known.len()));
         }

@@ -24,7 +24,11 @@ impl Clock {
         Self { banked: Duration::ZERO, running_since, pauses: 0, calls, ran_out: false }
     }
 
-    fn own(&self) -> Duration {
+    pub(super) fn is_paused(&self) -> bool {
+        self.pauses > 0
+    }
+
+    pub(super) fn own(&self) -> Duration {
         if self.pauses == 0 { self.banked + self.running_since.elapsed() } else { self.banked }
     }
 

@@ -2,13 +2,16 @@
 
 mod clock;
 mod open;
+mod progress;
 pub(super) mod timeline;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use clock::Clock;
@@ -19,7 +22,7 @@ use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
 pub(crate) use crate::record::{Call, JudgeUse, Stage, Usage};
-use crate::record::{Cause, Redaction};
+use crate::record::{Cause, Redaction, WorkspaceUse, even_null};
 use crate::score::Score;
 use crate::score::trajectory::Trajectory;
 
@@ -36,11 +39,12 @@ pub(crate) struct Identity {
 }
 
 /// What an attempt leaves behind, apart from its score.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Traced {
     /// Whose time was running when the attempt ended.
     pub(crate) stage: Stage,
     pub(crate) latency: Duration,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
     pub(crate) output: Option<Box<RawValue>>,
     /// How to put back the secrets that were taken out of `output`.
     pub(crate) redactions: Vec<Redaction>,
@@ -57,7 +61,12 @@ pub(crate) struct Traced {
     pub(crate) trajectory: Option<Box<Trajectory>>,
     /// The digest of the trajectory, if users' code read it.
     pub(crate) trajectory_read: Option<Fingerprint>,
+    pub(crate) workspace: Option<Box<WorkspaceUse>>,
+    /// Whether users' code ran out of time, and whether it asked for an endpoint or a recorded call.
+    pub(crate) is_late: bool,
+    pub(crate) has_called: bool,
     /// Decides the outcome, whatever the case or scorer goes on to say.
+    #[serde(with = "crate::score::sent::optional")]
     pub(crate) overruled: Option<Score>,
     /// Why it was overruled, where the way out depends on that.
     pub(crate) cause: Option<Cause>,
@@ -79,6 +88,8 @@ struct State {
     waker: Option<Waker>,
     /// Set for a function, which has no stage of its own for scoring.
     judging: Option<Judging>,
+    /// Who is told of each change, and of how many calls they know.
+    follower: Option<(fn(Traced), usize)>,
 }
 
 /// The time that a function spends on judges.
@@ -111,7 +122,7 @@ pub(crate) struct Pause<'a>(&'a Trace);
 
 impl Drop for Pause<'_> {
     fn drop(&mut self) {
-        self.0.state().clock.resume();
+        self.0.change().clock.resume();
     }
 }
 
@@ -125,6 +136,7 @@ impl Trace {
             ended: false,
             waker: None,
             judging: None,
+            follower: None,
         };
         Self { timeout, state: Mutex::new(state), call_closed: Condvar::new() }
     }
@@ -138,6 +150,10 @@ impl Trace {
     }
 
     pub(crate) fn log(&self, line: &str) {
+        if self.state().follower.is_some() {
+            let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+            return;
+        }
         let log = &mut self.state().traced.log;
         log.push_str(line);
         log.push('\n');
@@ -148,7 +164,7 @@ impl Trace {
 
     pub(crate) fn metric(&self, name: &str, value: f64) {
         if value.is_finite() {
-            self.state().traced.metrics.insert(name.to_owned(), value);
+            self.change().traced.metrics.insert(name.to_owned(), value);
         } else {
             self.overrule(Score::unknown(format_args!("the metric `{name}` is {value}")));
         }
@@ -158,7 +174,7 @@ impl Trace {
         if let Some(cost) = usage.cost_usd.filter(|cost| !cost.is_finite() || *cost < 0.0) {
             return self.overrule(Score::unknown(format_args!("the reported cost is {cost}")));
         }
-        let traced = &mut self.state().traced;
+        let traced = &mut self.change().traced;
         usage.add_to(match stage {
             Stage::System => &mut traced.usage,
             Stage::Scorer => &mut traced.scorer_usage,
@@ -186,7 +202,7 @@ impl Trace {
     }
 
     pub(crate) fn judged_by(&self, judge: JudgeUse) {
-        let judges = &mut self.state().traced.judges;
+        let judges = &mut self.change().traced.judges;
         if !judges.contains(&judge) {
             judges.push(judge);
         }
@@ -198,14 +214,14 @@ impl Trace {
         if let Some(usage) = call.usage.filter(|_| !call.origin.is_fixture()) {
             self.spend(call.stage, usage);
         }
-        let mut state = self.state();
+        let mut state = self.change();
         state.faults.retain(|(key, _)| *key != call.key);
         state.traced.calls.push(call);
     }
 
     /// Makes the attempt `unknown`, unless the call `key` succeeds before the stage ends.
     pub(crate) fn fault(&self, key: Fingerprint, reason: String) {
-        self.state().faults.push((key, reason));
+        self.change().faults.push((key, reason));
     }
 
     /// How often the call `key` has failed since it last succeeded.
@@ -216,7 +232,7 @@ impl Trace {
     /// Stops the clock, and holds back the end of the stage, until `close_call`. If time runs out
     /// first, `cut_off` is called.
     pub(crate) fn open_call(&self, key: Fingerprint, cut_off: CutOff) {
-        let mut state = self.state();
+        let mut state = self.change();
         state.clock.pause();
         state.open.insert(key, cut_off);
     }
@@ -236,7 +252,7 @@ impl Trace {
     }
 
     pub(crate) fn close_call(&self, key: Fingerprint) {
-        let mut state = self.state();
+        let mut state = self.change();
         state.open.remove(key);
         state.clock.resume();
         self.call_closed.notify_all();
@@ -248,7 +264,7 @@ impl Trace {
     }
 
     pub(crate) fn overrule_for(&self, cause: Option<Cause>, score: Score) {
-        let traced = &mut self.state().traced;
+        let traced = &mut self.change().traced;
         if traced.overruled.is_none() {
             (traced.overruled, traced.cause) = (Some(score), cause);
         }
@@ -261,7 +277,7 @@ impl Trace {
     }
 
     pub(crate) fn pause(&self) -> Pause<'_> {
-        self.state().clock.pause();
+        self.change().clock.pause();
         Pause(self)
     }
 
@@ -271,7 +287,7 @@ impl Trace {
 
     /// Notes that a call went unanswered for all the time that was left.
     pub(super) fn run_out(&self) {
-        self.state().clock.ran_out = true;
+        self.change().clock.ran_out = true;
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
@@ -314,6 +330,7 @@ impl Trace {
         state.traced.stage = Stage::Scorer;
         state.clock = Clock::start();
         state.traced.scorable = !state.ended && state.traced.overruled.is_none();
+        self.tell_follower(&mut state);
         state.traced.scorable
     }
 
@@ -329,6 +346,7 @@ impl Trace {
             traced.overruled.get_or_insert_with(|| Score::unknown(reason));
         }
         if is_late {
+            traced.is_late = true;
             traced.overruled.get_or_insert_with(|| match traced.stage {
                 Stage::System => Score::ended(Outcome::Timeout, format!("no result in {limit:?}")),
                 _ => Score::unknown(format!("the scorer gave no verdict in {limit:?}")),

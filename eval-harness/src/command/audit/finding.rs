@@ -35,6 +35,7 @@ pub(super) enum Kind {
     Function,
     CallsModel,
     ReadsTrajectory,
+    ReadsWorkspace,
     Timeout,
     AfterTimeouts,
     UnreadableWrong,
@@ -56,8 +57,8 @@ impl Kind {
             CannotFail | CannotPass | LacksJudge | AcceptsWrong | AcceptsForbidden => Weight::Fault,
             RejectsExpected | AcceptsEmpty | AcceptsUnrelated | AcceptsOrder | AcceptsQuestion
             | AcceptsOtherAnswer | PartOfWord | NoVerdict => Weight::Lead,
-            Function | CallsModel | ReadsTrajectory | Timeout | AfterTimeouts | UnreadableWrong
-            | NoRightAnswer | NoWrongAnswer => Weight::NotProbed,
+            Function | CallsModel | ReadsTrajectory | ReadsWorkspace | Timeout | AfterTimeouts
+            | UnreadableWrong | NoRightAnswer | NoWrongAnswer => Weight::NotProbed,
         }
     }
 }

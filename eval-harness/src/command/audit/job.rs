@@ -1,6 +1,5 @@
 //! Probing each row as a job of the executor.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
@@ -12,9 +11,8 @@ use super::trial::{self, CutShort};
 use crate::calls::trace::{Identity, Traced};
 use crate::error::Result;
 use crate::lock::locked;
-use crate::record::Case;
-use crate::run::registry::Set;
-use crate::run::{Attempt, Context, Event, Executor, Job, Stop, Worker, catch_panic};
+use crate::record::{Case, Cause};
+use crate::run::{Context, Event, Executor, Job, Order, Stop, Task, Worker, carry_out};
 use crate::score::Score;
 
 /// After so many timeouts the rest of a set is left, since each costs its limit and a thread.
@@ -81,6 +79,10 @@ impl Job for RowJob {
         false
     }
 
+    fn is_serial(&self) -> bool {
+        self.shared.answers.case(self.position).origin.options.serial
+    }
+
     fn run(&self, worker: &Worker) -> std::result::Result<Probed, Stop> {
         let answers = &self.shared.answers;
         let Some(set) = answers.plan.set(answers.case(self.position)) else {
@@ -89,7 +91,7 @@ impl Job for RowJob {
         if self.shared.is_given_up(self.position) {
             return Ok(Probed::not(Kind::AfterTimeouts));
         }
-        let score = |case: &Case, probe: &Probe| self.score(worker, case, set, probe);
+        let score = |case: &Case, probe: &Probe| self.score(worker, case, probe);
         match trial::run(&score, &self.notes, answers, self.position, set) {
             Ok(()) => Ok(self.conclude(None)),
             Err(CutShort::By(why)) => Ok(self.conclude(Some(why))),
@@ -108,29 +110,20 @@ impl RowJob {
         &self,
         worker: &Worker,
         case: &Case,
-        set: &dyn Set,
         probe: &Probe,
     ) -> std::result::Result<Score, CutShort> {
         let identity = Identity { case: Arc::clone(&case.name), moved_from: None, index: 0 };
-        let attempt = Attempt::new(identity, case.origin.timeout, Arc::clone(&self.shared.context));
-        attempt.trace().begin_scoring(Box::default());
+        let (plan, context) = (&*self.shared.answers.plan, &self.shared.context);
+        let task = Task::Probe(probe.json.to_string());
+        let order = Order { plan, case, context, identity, task, run_folder: None };
         *locked(&self.in_flight) = Some(probe.clone());
-        let is_late = Cell::new(false);
-        let scored = worker.attempt(attempt.clone(), &|attempt| {
-            let score = catch_panic(|| set.score(case.row, &probe.json, attempt));
-            is_late.set(attempt.trace().is_overdue());
-            match score {
-                Ok(Ok(score)) => score,
-                Ok(Err(cause)) => {
-                    Score::unknown(format_args!("it is not of the output type: {cause}"))
-                }
-                Err(panic) => Score::unknown(format_args!("reading it {panic}")),
-            }
-        });
-        let (traced, score) = scored.map_err(CutShort::Stopped)?;
+        let (traced, score) = carry_out(&order, worker).map_err(CutShort::Stopped)?;
         match traced.overruled {
-            Some(_) if is_late.get() => Err(CutShort::By(Kind::Timeout)),
-            Some(_) if attempt.has_called() => Err(CutShort::By(Kind::CallsModel)),
+            _ if traced.cause == Some(Cause::NoWorkspace) => {
+                Err(CutShort::By(Kind::ReadsWorkspace))
+            }
+            Some(_) if traced.is_late => Err(CutShort::By(Kind::Timeout)),
+            Some(_) if traced.has_called => Err(CutShort::By(Kind::CallsModel)),
             _ if traced.trajectory_read.is_some() => Err(CutShort::By(Kind::ReadsTrajectory)),
             overruled => Ok(overruled.unwrap_or(score)),
         }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::console;
 use super::setup::{Exit, Setup};
-use crate::calls::Calls;
+use crate::calls::{Calls, Store};
 use crate::error::Result;
 use crate::files;
 use crate::record::Outputs;
@@ -53,7 +53,8 @@ fn write_audit(setup: &Setup, path: &Path, screen: &mut Screen) -> Result<bool> 
     let audited: Vec<_> =
         scope.cases.iter().copied().filter(|&case| scope.runs(&cases[case])).collect();
     let answers = Answers::new(Arc::clone(&plan), gate, Outputs::read(&setup.baseline_folder())?);
-    let context = setup.context(&setup.options.variant, Calls::default());
+    let calls = Calls::new(&setup.suite.calls, Store::default(), None)?;
+    let context = setup.context(&setup.options.variant, calls);
     let Some(probed) = job::probe_all(answers, &audited, context, setup.options.in_flight)? else {
         screen.line("the audit was interrupted");
         return Ok(false);

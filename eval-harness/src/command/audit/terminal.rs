@@ -80,6 +80,7 @@ fn wording(kind: Kind) -> (&'static str, &'static str) {
             ("the scorer calls a model", "no call was made; calibration measures a judge")
         }
         ReadsTrajectory => ("the scorer reads the trajectory", "a tried answer has none"),
+        ReadsWorkspace => ("the scorer reads the workspace, which only the system can fill", ""),
         Timeout => ("the scorer ran out of time", ""),
         AfterTimeouts => ("the scorer ran out of time on earlier rows of the set", ""),
         UnreadableWrong => ("a `wrong` answer is not a value of the output type", ""),

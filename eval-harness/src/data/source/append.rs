@@ -25,7 +25,7 @@ pub(crate) struct NewField {
 /// writes the usual ones, so read the result before saving it.
 pub(crate) fn with_row(root: &Path, path: &str, row: &[NewField]) -> Result<Vec<u8>> {
     let columns: Vec<_> = row.iter().flat_map(|field| field.names).copied().collect();
-    let wanted = Wanted { columns: &columns, holding: None, layout: Layout::Any };
+    let wanted = Wanted { columns: &columns, layout: Layout::Any };
     let (mut last_line, mut keys) = (0, Vec::new());
     file::read(root, path, wanted, &mut |line, fields| {
         last_line = line as usize;

@@ -74,9 +74,6 @@ pub(super) fn read(text: &str, usual: u8, wanted: Wanted<'_>, sink: Sink<'_>) ->
     }
     let spaced = header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' '));
     while let Some((line, raw)) = records.advance() {
-        if wanted.skips(raw) {
-            continue;
-        }
         let row = limits::check_row_size(raw.len())
             .and_then(|()| check_quotes(raw, &records.cells, dialect))
             .and_then(|()| check_not_swallowed(raw, &records.cells, dialect))

@@ -57,11 +57,6 @@ pub const fn missing_feature(path: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether rows can be passed over without parsing them.
-pub(in crate::data) fn can_skip(path: &str) -> bool {
-    Format::of(path) != Some(Format::Yaml)
-}
-
 pub(in crate::data) fn is_json(path: &str) -> bool {
     matches!(Format::of(path), Some(Format::Json | Format::JsonLines))
 }

@@ -25,7 +25,7 @@ pub(super) fn read_lines(text: &str, wanted: Wanted<'_>, sink: Sink<'_>) -> Resu
         number += 1;
         // Files that were joined keep their byte-order marks.
         let line = if line.starts_with('{') { line } else { line.trim_matches(is_padding) };
-        if !line.is_empty() && !wanted.skips(line) && sink(number, row(line)).is_break() {
+        if !line.is_empty() && sink(number, row(line)).is_break() {
             break;
         }
     }
@@ -105,7 +105,7 @@ fn read_values(
     for value in values {
         let line = line_of(value.get());
         let rows = rows_in(value, values.len() == 1, wanted).map_err(|cause| (line, cause))?;
-        for raw in rows.iter().map(|raw| raw.get()).filter(|raw| !wanted.skips(raw)) {
+        for raw in rows.iter().map(|raw| raw.get()) {
             if let ControlFlow::Break(()) = sink(line_of(raw), row(raw)) {
                 return Ok(());
             }

@@ -16,5 +16,5 @@ mod yaml;
 
 pub(crate) use append::{NewField, with_row};
 pub use file::missing_feature;
-pub(super) use file::{can_skip, is_json, read};
+pub(super) use file::{is_json, read};
 pub(super) use reader::{Layout, Sink, Wanted};

@@ -17,8 +17,6 @@ pub(super) type Fault = (u32, String);
 pub(in crate::data) struct Wanted<'a> {
     /// Columns by which to know the header, or the list that holds the rows.
     pub(in crate::data) columns: &'a [&'static str],
-    /// Rows whose text does not hold this may be skipped.
-    pub(in crate::data) holding: Option<&'a str>,
     pub(in crate::data) layout: Layout,
 }
 
@@ -55,10 +53,6 @@ impl Wanted<'_> {
             return std::mem::take(inner);
         }
         fields
-    }
-
-    pub(super) fn skips(&self, text: &str) -> bool {
-        self.holding.is_some_and(|needle| !text.contains(needle))
     }
 
     /// Which key of a document's one object holds the rows; `None` if that object is the row.

@@ -196,8 +196,8 @@ fn each_file_or_subfolder_of_a_folder_is_a_row() {
     assert!(loaded.infos[0].labels.as_ref().unwrap().critical);
     assert_eq!([0, 3].map(|at| rows[at].attachments()[0].name()), ["photo.png", "sound.wav"]);
     assert_eq!(rows[2].score("Hi").outcome(), crate::Outcome::Unknown);
-    assert_eq!(set.folder::<Row>(Some("hours")).unwrap().identity(), loaded.identity()[1..2]);
-    assert_eq!(set.folder::<Row>(Some("fix_v1.2")).unwrap().identity()[0], loaded.identity()[0]);
+    assert_eq!(set.folder::<Row>(Some("hours.json")).unwrap().identity(), loaded.identity()[1..2]);
+    assert_eq!(set.folder::<Row>(Some("fix v1.2")).unwrap().identity()[0], loaded.identity()[0]);
 }
 
 #[test]

@@ -47,7 +47,14 @@ impl<R: 'static> Set<R> {
 }
 
 fn request<'a>(root: &'a Path, file: &'static str, columns: Columns) -> Request<'a> {
-    Request { rows: Rows::File(file), columns, root, declared_in: "src/lib.rs", only: None }
+    Request {
+        rows: Rows::File(file),
+        columns,
+        root,
+        declared_in: "src/lib.rs",
+        only: None,
+        keeps_text: false,
+    }
 }
 
 fn open<R: DeserializeOwned + 'static>(request: &Request<'_>) -> Result<Set<R>, String> {

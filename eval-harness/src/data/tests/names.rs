@@ -76,21 +76,18 @@ fn repeated_rows_all_count_and_their_names_ignore_position() {
 }
 
 #[test]
-fn asking_for_one_row_skips_others_and_always_finds_it() {
+fn a_row_is_read_again_from_its_text_alone() {
     let root = tempfile::tempdir().unwrap();
     let text = with_ids(&["q1", "q2", "q10", "a b"])
         + &r#"{"input": "Where is q2?", "expected": "a"} "#.replace("} ", "}\n").repeat(2);
     std::fs::write(root.path().join("s.jsonl"), text).unwrap();
-    let all = request(root.path(), "s.jsonl", Columns::default());
-    let only = |id: &str| open::<Row>(&Request { only: Some(id), ..all }).unwrap();
-    assert_eq!(only("q10").names(), ["q10"]);
+    let all = Request { keeps_text: true, ..request(root.path(), "s.jsonl", Columns::default()) };
     let whole = open::<Row>(&all).unwrap();
-    assert_eq!(only(&whole.infos[5].id).names(), whole.names()[4..]);
+    std::fs::remove_file(root.path().join("s.jsonl")).unwrap();
     for (info, row) in whole.infos.iter().zip(whole.rows()) {
-        let part = only(&info.id);
-        let index = part.infos.iter().position(|found| found.id == info.id).unwrap();
-        let found = &part.infos[index];
-        assert_eq!(found, &crate::data::RowInfo { rank: found.rank, ..info.clone() });
-        assert_eq!(part.table.row(index), row);
+        let part = open::<Row>(&Request { only: info.text.as_deref(), ..all }).unwrap();
+        let [found] = &part.infos[..] else { panic!("{:?}", part.names()) };
+        assert_eq!((found.input, found.grading), (info.input, info.grading));
+        assert_eq!(part.table.row(0), row);
     }
 }

@@ -75,21 +75,6 @@ impl Baseline {
         Ok(Self { policy: policy.unwrap_or_default(), entries: contents.entries })
     }
 
-    /// A baseline of just the entry for `name`, from a file known to be sound, without parsing
-    /// the rest. `None` if it is not found on a line of its own.
-    pub(crate) fn parse_one(bytes: &[u8], name: &str) -> Option<Self> {
-        let text = str::from_utf8(bytes).ok()?;
-        let key = format!("\n  {}: ", serde_json::Value::from(format!("{CASE_PREFIX}{name}")));
-        let line = text.split_once(&key)?.1.lines().next()?;
-        let mut entry: Entry = serde_json::from_str(line.strip_suffix(',')?).ok()?;
-        let version = text.rsplit_once("\"version\":")?.1.split_whitespace().next()?;
-        migrate(&mut entry, version.parse().ok()?);
-        (entry.status != Status::Removed).then(|| Self {
-            policy: AcceptedPolicy::default(),
-            entries: vec![(name.into(), entry)],
-        })
-    }
-
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut line = b"{\n  \"policy\": ".to_vec();
         serde_json::to_writer(&mut line, &self.policy)?;

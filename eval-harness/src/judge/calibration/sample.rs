@@ -81,8 +81,14 @@ pub(super) struct Sample {
 impl Sample {
     pub(super) fn read(judge: &Judge, root: &Path, file: &'static str) -> Result<Self> {
         let columns = Columns::default();
-        let request =
-            Request { rows: Rows::File(file), columns, root, declared_in: file, only: None };
+        let request = Request {
+            rows: Rows::File(file),
+            columns,
+            root,
+            declared_in: file,
+            only: None,
+            keeps_text: false,
+        };
         let (infos, table) = data::read::<Written>(&request)?;
         let (mut rows, mut errors, mut lines) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (index, info) in infos.into_iter().enumerate() {

@@ -41,7 +41,7 @@ impl Attempt {
     #[must_use]
     pub fn aside(&self) -> Self {
         let stage = if self.0.stage() == Stage::Scorer { Stage::Scorer } else { Stage::Aside };
-        Self(self.0.for_stage(stage))
+        self.for_stage(stage)
     }
 
     /// Gives each message of `script` to `system` in turn. The steps of the trajectory then know

@@ -53,6 +53,8 @@ struct Built<T> {
     value: T,
     /// One for this fixture and one for each that it used, if they made any calls.
     calls: Vec<Call>,
+    /// Its workspace and its processes last as long as its value.
+    setup: Attempt,
 }
 
 struct Failure {
@@ -137,17 +139,19 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         let pause = (!asker.is_fixture()).then(|| asker.trace().pause());
         let built = self.built(asker).get_or_init(|| {
             is_builder = true;
-            let (value, traced) = self.build(asker, build)?;
+            let (value, setup, traced) = self.build(asker, build)?;
             let (own, mut calls) = (summary(name, &traced), traced.calls);
             calls.retain(|call| call.origin.is_fixture());
             calls.extend(own);
-            Ok(Built { value, calls })
+            Ok(Built { value, calls, setup })
         });
         drop(pause);
-        let Built { value, calls } = built.as_ref().map_err(|Failure { cause, reason }| {
-            let reason = format_args!("the fixture `{name}` could not be built: {reason}");
-            asker.unresolved_for(*cause, reason)
-        })?;
+        let Built { value, calls, setup } =
+            built.as_ref().map_err(|Failure { cause, reason }| {
+                let reason = format_args!("the fixture `{name}` could not be built: {reason}");
+                asker.unresolved_for(*cause, reason)
+            })?;
+        asker.name_folders_of(&setup.0);
         for mut call in calls.iter().cloned() {
             if let (CallOrigin::Fixture { keys, .. }, false) = (&mut call.origin, is_builder) {
                 *keys = Vec::new();
@@ -157,7 +161,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         Ok(value)
     }
 
-    fn build(&self, asker: &Caller, build: Build<T>) -> Result<(T, Traced), Failure> {
+    fn build(&self, asker: &Caller, build: Build<T>) -> Result<(T, Attempt, Traced), Failure> {
         let (case, calls) = (fixture_case(self.name), asker.calls());
         let failed = |error| Failure { cause: None, reason: calls.fail(error) };
         // Of the processes that share a run, the first records and the others replay.
@@ -166,7 +170,7 @@ impl<T: Send + Sync + 'static> Fixture<T> {
         let identity = Identity { case: case.into(), moved_from: None, index: 0 };
         let setup = Attempt::new(identity, self.timeout, Arc::clone(asker.context()));
         let (sender, receiver) = mpsc::channel();
-        let builder = setup.clone();
+        let (builder, building) = (setup.clone(), setup.0.building());
         start_thread(move || drop(sender.send(catch_panic(|| build(&builder))))).map_err(failed)?;
         let result = loop {
             match receiver.recv_timeout(Duration::from_millis(20)) {
@@ -175,12 +179,14 @@ impl<T: Send + Sync + 'static> Fixture<T> {
                 Err(_) => break Err("it gave no result".to_owned()),
             }
         };
-        let mut traced = setup.end(None).unwrap_or_default();
+        let mut traced = setup.0.end(None).unwrap_or_default();
+        drop(building);
         traced.log.lines().for_each(|line| asker.trace().log(line));
         traced.judges.drain(..).for_each(|judge| asker.trace().judged_by(judge));
         match traced.overruled.take().map_or(result, |score| Err(score.reason)) {
-            Ok(value) => Ok((value, traced)),
+            Ok(value) => Ok((value, setup, traced)),
             Err(mut reason) => {
+                setup.1.discard();
                 setup.0.scrub(&mut reason);
                 Err(Failure { cause: traced.cause, reason })
             }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::calls::trace::{AsScorer, Identity, Trace, Traced};
 use crate::calls::{Caller, Context};
 use crate::record::{Stage, Usage};
+use crate::run::workspace::Workspace;
 use crate::score::{Outcome, Score};
 
 /// One try of one case. A case, system or scorer may take `&Attempt` as its last parameter.
@@ -15,7 +16,7 @@ use crate::score::{Outcome, Score};
 /// A clone is a handle to the same attempt, which a spawned task or thread can own. Calls through
 /// the system's handle are the system's, and those through the scorer's are the scorer's.
 #[derive(Clone)]
-pub struct Attempt(pub(crate) Caller);
+pub struct Attempt(pub(crate) Caller, pub(crate) Arc<Workspace>);
 
 /// A judge's handle. While it lives, a function's time is its scorer's.
 pub(crate) struct Judging<'a> {
@@ -33,7 +34,7 @@ impl Deref for Judging<'_> {
 
 impl Attempt {
     pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
-        Self(Caller::new(identity, timeout, context))
+        Self(Caller::new(identity, timeout, context), Arc::default())
     }
 
     pub(crate) fn trace(&self) -> &Trace {
@@ -42,7 +43,11 @@ impl Attempt {
 
     /// A handle to the same attempt, whose calls and usage are the scorer's.
     pub(crate) fn for_scorer(&self) -> Self {
-        Self(self.0.for_stage(Stage::Scorer))
+        self.for_stage(Stage::Scorer)
+    }
+
+    pub(super) fn for_stage(&self, stage: Stage) -> Self {
+        Self(self.0.for_stage(stage), Arc::clone(&self.1))
     }
 
     /// Whose work a judge that is asked through this handle does.
@@ -51,23 +56,27 @@ impl Attempt {
     }
 
     pub(crate) fn for_judge(&self) -> Judging<'_> {
-        let attempt = Self(self.0.for_stage(self.judge_stage()));
+        let attempt = self.for_stage(self.judge_stage());
         Judging { attempt, _time: self.trace().as_scorer() }
     }
 
-    /// See [`Caller::has_called`].
-    pub(crate) fn has_called(&self) -> bool {
-        self.0.has_called()
+    /// Does [`Caller::end`], and closes the workspace.
+    pub(crate) fn end(&self, mut score: Option<&mut Score>) -> Option<Traced> {
+        let mut traced = self.0.end(score.as_deref_mut())?;
+        let is_pass = traced.overruled.is_none() && score.is_some_and(|score| score.is_pass());
+        self.1.close(&self.0, &mut traced, is_pass);
+        Some(traced)
     }
 
-    /// See [`Caller::end`].
-    pub(crate) fn end(&self, score: Option<&mut Score>) -> Option<Traced> {
-        self.0.end(score)
+    /// Ends the attempt and its processes at once, without a result.
+    pub(crate) fn abandon(&self) {
+        self.trace().abandon();
+        self.1.discard();
     }
 
     /// See [`Caller::asking_again`].
     pub(crate) fn asking_again(&self, traced: &Traced, outcome: Outcome) -> Option<Self> {
-        self.0.asking_again(traced, outcome).map(Self)
+        self.0.asking_again(traced, outcome).map(|again| Self(again, Arc::default()))
     }
 
     /// Which try this is, from 0. Confirmation attempts follow the declared ones.

@@ -9,6 +9,7 @@ mod handle;
 mod no_endpoint;
 #[cfg(test)]
 mod tests;
+mod working;
 
 #[cfg(feature = "async")]
 pub(crate) use super::runtime;
@@ -16,3 +17,4 @@ pub(crate) use crate::calls::Context;
 pub use detached::Observed;
 pub use fixture::Fixture;
 pub use handle::Attempt;
+pub(super) use working::PRINTED_LIMIT;

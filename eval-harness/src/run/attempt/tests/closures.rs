@@ -97,7 +97,7 @@ fn a_call_that_waits_for_its_turn_when_the_run_is_interrupted_leaves_no_recordin
     let attempt = run.begin("second", 0);
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| ask(&attempt, "key", 2));
-        while !attempt.has_called() {
+        while !attempt.0.has_called() {
             std::thread::yield_now();
         }
         attempt.trace().abandon();

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-pub(super) struct Provider {
-    pub(super) url: String,
+pub(crate) struct Provider {
+    pub(crate) url: String,
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl Provider {
     /// `answer` gets the number of the request, from 0, and the connection to write to.
-    pub(super) fn new(answer: impl Fn(usize, &mut TcpStream) + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(answer: impl Fn(usize, &mut TcpStream) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -35,11 +35,11 @@ impl Provider {
     }
 
     /// Says "reply 0", "reply 1" and so on.
-    pub(super) fn counting() -> Self {
+    pub(crate) fn counting() -> Self {
         Self::new(|number, stream| complete(stream, &format!("reply {number}")))
     }
 
-    pub(super) fn requests(&self) -> Vec<String> {
+    pub(crate) fn requests(&self) -> Vec<String> {
         self.requests.lock().unwrap().clone()
     }
 }
@@ -54,18 +54,18 @@ fn read_request(stream: &TcpStream) -> String {
 }
 
 /// `headers` are whole lines.
-pub(super) fn respond(stream: &mut TcpStream, status: u16, headers: &str, body: impl AsRef<[u8]>) {
+pub(crate) fn respond(stream: &mut TcpStream, status: u16, headers: &str, body: impl AsRef<[u8]>) {
     let length = body.as_ref().len();
     let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}\r\n");
     let _ = stream.write_all(&[format!("{head}{headers}\r\n").as_bytes(), body.as_ref()].concat());
 }
 
-pub(super) fn completion(text: &str) -> String {
+pub(crate) fn completion(text: &str) -> String {
     let usage = json!({"prompt_tokens": 1000, "completion_tokens": 500});
     json!({"choices": [{"message": {"content": text}, "finish_reason": "stop"}], "usage": usage})
         .to_string()
 }
 
-pub(super) fn complete(stream: &mut TcpStream, text: &str) {
+pub(crate) fn complete(stream: &mut TcpStream, text: &str) {
     respond(stream, 200, "content-type: application/json\r\n", completion(text));
 }

@@ -45,6 +45,7 @@ fn load(name: &str) -> LoadedSet {
         root: Path::new(entry.manifest_dir),
         declared_in: entry.file,
         only: None,
+        keeps_text: false,
     };
     (spec.load)(&request).unwrap()
 }
