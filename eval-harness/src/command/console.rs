@@ -22,6 +22,8 @@ use crate::text::{count, one_line};
 
 enum TestLine {
     Ok,
+    /// It passes, and blocks until it is accepted. People see that on the line of `gate`.
+    New(String),
     Failed(String),
     Ignored(String),
 }
@@ -182,7 +184,9 @@ impl Console {
 impl TestLine {
     fn of(comparison: &Comparison<'_>) -> Self {
         let headline = || one_line(&report::headline(comparison)).into_owned();
-        if !comparison.reasons.is_empty() {
+        if comparison.is_new_pass() {
+            Self::New(headline())
+        } else if !comparison.reasons.is_empty() {
             Self::Failed(headline())
         } else if comparison.counts.pass == 0 {
             Self::Ignored(headline())
@@ -195,6 +199,7 @@ impl TestLine {
     fn looks(&self) -> (usize, Style, &'static str, char) {
         match self {
             Self::Ok => (0, AnsiColor::Green.on_default(), "ok", '.'),
+            Self::New(_) => (0, AnsiColor::Green.on_default(), "ok (new)", '.'),
             Self::Failed(_) => (1, AnsiColor::Red.on_default(), "FAILED", 'F'),
             Self::Ignored(_) => (2, AnsiColor::Yellow.on_default(), "ignored", 'i'),
         }
@@ -203,7 +208,7 @@ impl TestLine {
     fn into_trial(self, name: &str) -> Trial {
         Trial::ignorable_test(name, move || match self {
             Self::Ok => Ok(Completion::Completed),
-            Self::Failed(why) => Err(why.into()),
+            Self::New(why) | Self::Failed(why) => Err(why.into()),
             Self::Ignored(why) => {
                 Ok(Completion::Ignored { reason: (!why.is_empty()).then_some(why) })
             }

@@ -76,6 +76,12 @@ impl<'a> Comparison<'a> {
             && self.entry.is_some_and(|entry| entry.status == Status::Run && entry.passes == 0)
     }
 
+    /// Whether it blocks only for being new, and passes every attempt.
+    pub(crate) fn is_new_pass(&self) -> bool {
+        let Counts { declared, pass, .. } = self.counts;
+        self.reasons == [Reason::Added] && declared > 0 && pass == declared
+    }
+
     pub(crate) fn is_flaky(&self) -> bool {
         self.counts.pass > 0 && self.counts.unsuccessful() > 0
     }
@@ -122,6 +128,12 @@ impl<'a> Comparison<'a> {
     pub(super) fn lacking(&self, attempts: u32) -> impl Iterator<Item = Wanted> {
         let lacking = (0..attempts).filter(|&index| self.results.outcome(index).is_unresolved());
         lacking.map(|index| (self.position, index))
+    }
+
+    /// How many of its attempts got a reply that was cut off at the token limit.
+    pub(crate) fn cut_off_attempts(&self) -> usize {
+        let extras = self.results.iter().filter_map(|(_, ended)| ended.extras.as_ref());
+        extras.filter(|extras| extras.cut_off).count()
     }
 
     /// The name that it has in the baseline.

@@ -24,6 +24,8 @@ pub(crate) struct Detail<'a> {
     pub(crate) expected: String,
     /// The accepted output.
     pub(crate) before: Option<&'a str>,
+    /// Whether the baseline keeps only the start of it.
+    pub(crate) is_before_shortened: bool,
     /// The attempt that best shows what happened.
     pub(crate) example: Option<AttemptLine>,
     /// The accepted trajectory, if the case is a regression.
@@ -44,20 +46,23 @@ impl Summary<'_> {
         if let Some(said) = example.as_ref().and_then(|line| line.expected.as_ref()) {
             expected.clone_from(said);
         }
+        let name = comparison.accepted_name();
+        let before = comparison.entry.and_then(|_| self.outputs().get(name));
         Ok(Detail {
             case,
             headline: headline(comparison),
             remarks: remarks(comparison),
             input,
             expected,
-            before: comparison.entry.and_then(|_| self.outputs().get(comparison.accepted_name())),
+            before,
+            is_before_shortened: before.is_some() && self.outputs().whole(name).is_none(),
             example,
             accepted_steps: None,
         })
     }
 
     /// No verdict rests on them, so a report goes without if they cannot be read.
-    fn outputs(&self) -> &Outputs {
+    pub(super) fn outputs(&self) -> &Outputs {
         let folder = || self.invocation.target.baseline_folder(self.invocation.against);
         self.outputs.get_or_init(|| Outputs::read(&folder()).unwrap_or_default())
     }

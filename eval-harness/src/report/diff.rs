@@ -6,7 +6,7 @@ use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::gate::{Change, Comparison};
+use crate::gate::{Change, Comparison, Finding};
 use crate::text::shorten_middle;
 
 /// Past either limit, what is left to compare is shown as replaced whole.
@@ -24,9 +24,9 @@ pub(crate) enum Trend {
 
 impl Trend {
     pub(crate) fn of(comparison: &Comparison<'_>) -> Self {
-        if comparison.has(Change::Regression) {
+        if comparison.has(Change::Regression) || comparison.is_suspected() {
             Self::Worse
-        } else if comparison.has(Change::Win) {
+        } else if comparison.has(Change::Win) || comparison.found(Finding::Gain) {
             Self::Better
         } else {
             Self::Neither
@@ -43,7 +43,7 @@ pub(crate) enum Piece {
 }
 
 /// Without its added pieces it is the earlier text, and without its removed ones the later.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(transparent)]
 pub(crate) struct Diff {
     pub(crate) pieces: Vec<Piece>,

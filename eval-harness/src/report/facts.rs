@@ -4,11 +4,15 @@ use super::{Summary, wording};
 use crate::gate::{Accepted, Refusal, Unit};
 use crate::record::Ending;
 use crate::record::Replies;
+use crate::stats::Difference;
 use crate::text::{count, some_of};
 use crate::trace::Usage;
 
 /// How many of a list are named.
 const NAMED: usize = 3;
+
+/// On fewer cases an interval spans most of the scale, and a p-value can hardly be small.
+const ENOUGH_CASES: usize = 10;
 
 /// A label and its text.
 pub(super) type Fact = (&'static str, String);
@@ -61,7 +65,20 @@ impl Summary<'_> {
     pub(super) fn rates(&self) -> Vec<Fact> {
         let overall = &self.decision.figures.overall;
         let rates = [("before", &overall.before), ("now", &overall.now)].into_iter();
-        rates.filter_map(|(label, rate)| Some((label, wording::estimate(rate.as_ref()?)))).collect()
+        let words =
+            if self.coverage.cases < ENOUGH_CASES { wording::rate } else { wording::estimate };
+        rates.filter_map(|(label, rate)| Some((label, words(rate.as_ref()?)))).collect()
+    }
+
+    /// Where a run repeats the baseline's own conditions exactly, each change is a fact, and a
+    /// large p-value beside it would only suggest that it is noise.
+    fn is_worth_testing(&self, difference: &Difference) -> bool {
+        let Self { decision, evidence, .. } = self;
+        let is_exact = decision.figures.measures.live_calls == 0
+            && evidence.variant == evidence.against
+            && !decision.comparisons.iter().any(|comparison| comparison.is_left_to_chance());
+        let is_proven = difference.p_value <= decision.gate.policy.false_alarm_rate;
+        is_proven || !is_exact && difference.cases >= ENOUGH_CASES
     }
 
     /// All that bears on the result, apart from the rates.
@@ -74,7 +91,9 @@ impl Summary<'_> {
             .difference
             .filter(|d| d.mean != 0.0 || d.interval.is_some_and(|i| i.high > 0.0))
         {
-            facts.push(("change", wording::difference(&difference)));
+            let is_tested = self.is_worth_testing(&difference);
+            let words = if is_tested { wording::difference } else { wording::points };
+            facts.push(("change", words(&difference)));
         }
         facts.extend(self.shifts());
         facts.extend(self.quality());

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::claims::Claims;
+use super::cut_off::CutOff;
 use super::failures::Failures;
 
 use super::summary::Names;
@@ -36,6 +37,7 @@ struct Report<'a> {
     names: &'a Names<'a>,
     rescored: Option<&'a [Rescored]>,
     failures: &'a Failures<'a>,
+    cut_off: &'a CutOff<'a>,
     coverage: &'a Coverage,
     claims: Claims,
     notes: Vec<String>,
@@ -76,6 +78,7 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         names,
         rescored: summary.run.rescored.as_deref(),
         failures: &summary.failures,
+        cut_off: &summary.cut_off,
         coverage: &summary.coverage,
         claims: summary.claims(),
         notes: summary.notes(),

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::files;
 use crate::record::Target;
 use crate::record::{Fitness, JudgeStatus, Remedy, SampleKind, SampleResult};
-use crate::text::{count, one_line, shorten};
+use crate::text::{count, one_line, shorten_middle};
 
 impl Summary<'_> {
     /// The judges that the run's attempts used.
@@ -59,7 +59,7 @@ impl Summary<'_> {
                 let rows = result.disagreements.iter().chain(&result.unknown).map(|judged| {
                     let place = format!("{}:{}", result.file, judged.line);
                     let [input, output, reason] = [&judged.input, &judged.output, &judged.reason]
-                        .map(|text| shorten(text, 300).into_owned());
+                        .map(|text| shorten_middle(text, 2000).into_owned());
                     let row = format!("{}: {}", judged.kind(), judged.row);
                     vec![row, place, input, output, judged.shown_label(), reason]
                 });

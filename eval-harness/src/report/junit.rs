@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::Summary;
 use super::detail::Allowance;
 use super::facts::Fact;
-use super::wording::headline;
+use super::wording::{cut_off, headline};
 use crate::gate::Comparison;
 use crate::record::GATE;
 use crate::text::{one_line, shorten_middle, visible};
@@ -91,14 +91,33 @@ fn testcase(
     let (name, time) = (one_line(test.name), format!("{seconds:.3}"));
     let attributes = [("name", &*name), ("classname", &summary.evidence.suite), ("time", &time)];
     let testcase = xml.create_element("testcase").with_attributes(attributes);
-    let Some(element) = test.element else { return testcase.write_empty().map(drop) };
+    let cut_off = test.comparison.and_then(|comparison| cut_off(comparison.cut_off_attempts()));
+    if test.element.is_none() && cut_off.is_none() {
+        return testcase.write_empty().map(drop);
+    }
+    testcase.write_inner_content(|xml| {
+        if let Some(element) = test.element {
+            let body = body(summary, test, allowance)?;
+            allowance.embed(body.len());
+            let message = ("message", &*one_line(&test.message));
+            let element = xml.create_element(element).with_attribute(message);
+            element.write_text_content(BytesText::new(&body))?;
+        }
+        if let Some(note) = &cut_off {
+            xml.create_element("system-out").write_text_content(BytesText::new(note))?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
 
-    let body = match test.comparison {
+fn body(summary: &Summary<'_>, test: &Test<'_>, allowance: &mut Allowance) -> io::Result<String> {
+    Ok(match test.comparison {
         None if test.name == GATE => {
             let rules = summary.rules().rows.into_iter().map(|row| ("rule", row.join(": ")));
             lines([summary.notices(), summary.rates(), summary.results(), rules.collect()].concat())
         }
-        Some(_) if element == "skipped" => String::new(),
+        Some(_) if test.element == Some("skipped") => String::new(),
         Some(comparison) if allowance.remains() => {
             let detail = summary.detail(comparison).map_err(io::Error::other)?;
             detail.example.iter().for_each(|line| allowance.read(line));
@@ -106,14 +125,7 @@ fn testcase(
         }
         Some(_) => "left out to bound this file: see run.jsonl".to_owned(),
         None => String::new(),
-    };
-    allowance.embed(body.len());
-    testcase.write_inner_content(|xml| {
-        let element = xml.create_element(element);
-        let element = element.with_attribute(("message", &*one_line(&test.message)));
-        element.write_text_content(BytesText::new(&body)).map(drop)
-    })?;
-    Ok(())
+    })
 }
 
 fn lines(facts: Vec<Fact>) -> String {

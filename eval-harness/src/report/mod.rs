@@ -3,6 +3,7 @@
 mod claims;
 mod compare;
 mod coverage;
+mod cut_off;
 mod detail;
 mod diff;
 mod evidence;

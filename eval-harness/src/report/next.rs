@@ -13,6 +13,20 @@ impl Summary<'_> {
     pub(super) fn next(&self) -> Vec<Step> {
         steps(self)
     }
+
+    /// The command that runs `case` alone, as this run did.
+    #[cfg(feature = "html")]
+    pub(super) fn rerun(&self, case: &crate::record::Case) -> String {
+        let ignored = self.run.scope.selection.ignored;
+        let filters = vec![case.name.to_string()];
+        let alone = Selection { filters, exact: true, ignored, ..Selection::default() };
+        let replies = match self.evidence.replies {
+            Replies::Replay => None,
+            Replies::Live => Some("--live".to_owned()),
+            Replies::Fresh => Some("--fresh".to_owned()),
+        };
+        Commands(self).run(&alone, replies.as_slice())
+    }
 }
 
 fn steps(summary: &Summary<'_>) -> Vec<Step> {
@@ -216,8 +230,12 @@ impl Commands<'_> {
     }
 
     fn again(&self, more: &[String]) -> String {
+        self.run(&self.0.run.scope.selection, more)
+    }
+
+    fn run(&self, selection: &Selection, more: &[String]) -> String {
         let evidence = &self.0.evidence;
-        let mut arguments = self.0.run.scope.selection.arguments();
+        let mut arguments = selection.arguments();
         arguments.extend(evidence.variant.name().map(|name| format!("--variant={name}")));
         if evidence.against != evidence.variant {
             arguments.push(format!("--against={}", evidence.against));

@@ -35,6 +35,7 @@ impl Summary<'_> {
                 count(run.cases.pinned, "case"),
             ));
         }
+        notes.extend(self.cut_off.note());
         let entries = self.decision.comparisons.iter().filter_map(|comparison| comparison.entry);
         if entries.into_iter().any(|entry| entry.verdicts_only) {
             let note =

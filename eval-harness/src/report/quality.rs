@@ -12,7 +12,15 @@ use crate::text::count;
 /// So many parts and labels get a line. The tables and `report.json` have the rest.
 const LINES: usize = 12;
 
-impl Summary<'_> {
+impl<'a> Summary<'a> {
+    /// The pass rate of each part, the largest fall first.
+    pub(super) fn parts(&self) -> Vec<(&'a str, &'a BeforeAndNow<f64>)> {
+        let parts = self.decision.figures.quality.parts.iter();
+        let mut parts: Vec<_> = parts.map(|(name, rates)| (&**name, rates)).collect();
+        parts.sort_by(|(_, a), (_, b)| change(a, |it| *it).total_cmp(&change(b, |it| *it)));
+        parts
+    }
+
     /// A plain pass or fail has no score to speak of beside its pass rate.
     pub(super) fn quality(&self) -> Vec<Fact> {
         let (quality, mut facts) = (&self.decision.figures.quality, Vec::new());
@@ -20,8 +28,7 @@ impl Summary<'_> {
             facts.push(("score", format!("mean {}", both(&quality.scores, |it| score(it.mean)))));
             facts.push(("spread", both(&quality.scores, spread)));
         }
-        let mut parts: Vec<_> = quality.parts.iter().collect();
-        parts.sort_by(|(_, a), (_, b)| change(a, |it| *it).total_cmp(&change(b, |it| *it)));
+        let parts = self.parts();
         for (name, rates) in parts.iter().take(LINES) {
             facts.push(("part", format!("{name}: {}", both(rates, |rate| percent(*rate)))));
         }
@@ -124,14 +131,14 @@ fn title(title: &str, part: &str) -> String {
     if part.is_empty() { title.to_owned() } else { format!("{title} of {part}") }
 }
 
-fn labels(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
+pub(super) fn labels(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
     let row = |(label, row): (&str, _)| [vec![label.to_owned()], figures(&row).into()].concat();
     let rows = rows(table).into_iter().map(row).collect();
     Table { title: title("Labels", part), head: &["Label", "Precision", "Recall", "F1"], rows }
 }
 
 /// A row for each cell that is not 0, which stays readable with any number of labels.
-fn confusion(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
+pub(super) fn confusion(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
     let mut cells = std::collections::BTreeMap::<_, [usize; 2]>::new();
     for (side, table) in [&table.before, &table.now].into_iter().enumerate() {
         for (expected, row) in table.iter().flat_map(|table| &table.labels) {

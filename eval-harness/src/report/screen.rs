@@ -18,7 +18,7 @@ const EXCERPT_BYTES: usize = 400;
 const EXCERPT_LINES: usize = 6;
 
 /// Two values of one line and up to so many bytes are easier to read whole than as a diff.
-const SHORT_BYTES: usize = 60;
+const SHORT_BYTES: usize = 40;
 /// Of a diff, so many bytes on each side of a change, so many changes, and so many lines.
 const DIFF_CONTEXT: usize = 60;
 const DIFF_CHANGES: usize = 12;

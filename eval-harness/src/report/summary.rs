@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::cut_off::CutOff;
 use super::failures::{Failures, GLANCE, STUDY};
 use super::{Coverage, Evidence, Invocation, Sources};
 use crate::data::Shown;
@@ -23,6 +24,7 @@ pub(crate) struct Summary<'a> {
     pub(crate) sensitivity: Option<Sensitivity>,
     pub(crate) failures: Failures<'a>,
     pub(crate) coverage: Coverage,
+    pub(super) cut_off: CutOff<'a>,
     pub(super) lines: Lines,
     /// Looks up a row's text, which like its outputs is fetched only where it is shown.
     pub(super) shown: &'a dyn Fn(&Case) -> Shown,
@@ -106,6 +108,7 @@ impl<'a> Summary<'a> {
                 .and_then(|attempts| decision.gate.tests.sensitivity(attempts)),
             failures,
             coverage,
+            cut_off: CutOff::of(&decision.comparisons),
             lines,
             shown,
             outputs: OnceCell::new(),

@@ -1,5 +1,6 @@
 //! The result as the terminal shows it: the changes, the figures, the decision, the next command.
 
+use super::detail::Detail;
 use super::facts::Fact;
 use super::screen::{BOLD, GREEN, NAMED, RED, Screen, YELLOW};
 use super::write::{HTML, wants_page};
@@ -28,7 +29,8 @@ pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
 
 impl Screen {
     fn cases(&mut self, summary: &Summary<'_>) -> Result<()> {
-        let cases: Vec<_> = summary.worth_showing().collect();
+        let (passing, cases): (Vec<_>, Vec<_>) =
+            summary.worth_showing().partition(|comparison| comparison.is_new_pass());
         let (shown, rest) = cases.split_at(if cases.len() > DETAILED { FEW } else { cases.len() });
         for comparison in shown {
             let (detail, counts) = (summary.detail(comparison)?, &comparison.counts);
@@ -36,7 +38,7 @@ impl Screen {
             let style = if got_better { YELLOW } else { RED };
             let (headline, name) = (one_line(&detail.headline), one_line(&detail.case.name));
             self.line(format_args!("{style}{headline}{style:#}: {BOLD}{name}{BOLD:#}"));
-            self.facts(detail.facts(), Trend::of(comparison));
+            self.facts(&detail, Trend::of(comparison));
             self.gap();
         }
         for comparison in rest.iter().take(NAMED) {
@@ -45,6 +47,13 @@ impl Screen {
         }
         if rest.len() > NAMED {
             self.line(format_args!("and {} more, listed in the reports", rest.len() - NAMED));
+        }
+        for comparison in passing.iter().take(NAMED) {
+            let (headline, name) = (wording::headline(comparison), one_line(&comparison.case.name));
+            self.line(format_args!("{GREEN}{headline}{GREEN:#}: {name}"));
+        }
+        if passing.len() > NAMED {
+            self.line(format_args!("and {} more that pass", passing.len() - NAMED));
         }
         if summary.invocation.audience.wants_logs {
             let others = summary
@@ -67,11 +76,12 @@ impl Screen {
         Ok(())
     }
 
-    /// A case's facts, with its two outputs as one diff.
-    fn facts(&mut self, facts: Vec<Fact>, trend: Trend) {
-        let mut facts = facts.into_iter().peekable();
+    /// A case's facts, with its two outputs as one diff if both are whole.
+    pub(crate) fn facts(&mut self, detail: &Detail<'_>, trend: Trend) {
+        let mut facts = detail.facts().into_iter().peekable();
         while let Some((label, value)) = facts.next() {
-            match facts.next_if(|(next, _)| label == "before" && *next == "now") {
+            let starts_diff = label == "before" && !detail.is_before_shortened;
+            match facts.next_if(|(next, _)| starts_diff && *next == "now") {
                 Some((_, now)) => self.diff(&value, &now, trend),
                 None => self.field(label, &value),
             }
@@ -117,12 +127,18 @@ impl Screen {
             "rescored",
             &summary.run.rescored.iter().flatten().map(change).collect::<Vec<_>>(),
         );
-        self.fields(
-            [summary.rates(), summary.results(), summary.label_lines(), summary.spending()]
-                .concat(),
-        );
-        self.fields(summary.judge_lines().into_iter().map(|line| ("judge", line)));
-        self.rules(summary);
+        self.fields(rates(summary));
+        self.fields(results(summary));
+        if summary.decision.passes() {
+            self.fields(summary.judge_warnings().map(|line| ("judge", line)));
+            let rules = summary.decision.checks.len();
+            self.fields((rules > 0).then(|| ("ok", count(rules, "rule"))));
+        } else {
+            self.fields(summary.label_lines());
+            self.fields(summary.judge_lines().into_iter().map(|line| ("judge", line)));
+            self.rules(summary);
+        }
+        self.fields(summary.spending());
         self.fields(summary.notes().into_iter().map(|note| ("note", note)));
     }
 
@@ -159,4 +175,30 @@ impl Screen {
         }
         summary.next().into_iter().for_each(|step| self.step(step));
     }
+}
+
+/// A passing run whose rate has not moved gives it once.
+fn rates(summary: &Summary<'_>) -> Vec<Fact> {
+    let overall = &summary.decision.figures.overall;
+    match overall.before.zip(overall.now) {
+        Some((before, now)) if summary.decision.passes() && before.tally == now.tally => {
+            vec![("now", format!("{}, as before", wording::rate(&now)))]
+        }
+        _ => summary.rates(),
+    }
+}
+
+/// Without what only repeats the rate, and on a pass what nobody has to act on.
+fn results(summary: &Summary<'_>) -> impl Iterator<Item = Fact> {
+    let attempts = summary.decision.figures.attempts;
+    let is_in_the_rate = attempts.pass + attempts.fail == attempts.declared;
+    let passes = summary.decision.passes();
+    let mut parts = summary.decision.figures.quality.parts.values();
+    let is_as_before = parts.all(|rates| rates.before == rates.now);
+    summary.results().into_iter().filter(move |(label, _)| match *label {
+        "attempts" => !is_in_the_rate,
+        "repeats" | "spread" => !passes,
+        "part" => !(passes && is_as_before),
+        _ => true,
+    })
 }

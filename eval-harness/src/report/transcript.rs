@@ -1,5 +1,7 @@
 //! What an agent did, turn by turn, for the terminal and the page.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::score::trajectory::{Departure, Outline, Role, Step, Trajectory};
@@ -8,9 +10,6 @@ use crate::text::{count, shorten_middle};
 /// The terminal shows so many steps, and so many bytes from each end of a text.
 const STEPS_SHOWN: usize = 14;
 const EACH_END: usize = 110;
-
-/// How many of the steps shown come before the departure.
-const LEAD_IN: usize = 6;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Transcript<'a> {
@@ -32,13 +31,18 @@ impl<'a> Transcript<'a> {
         })
     }
 
-    /// A label and a line of text for each message, call and result. Of a long transcript these
-    /// are the steps around the departure, or else the last.
-    pub(crate) fn facts(&self) -> Vec<(&'static str, String)> {
-        let latest_start = self.steps.len().saturating_sub(STEPS_SHOWN);
-        let wanted_start = self.departure.as_ref().map(|it| it.step.saturating_sub(LEAD_IN));
+    /// At most `size` steps: those around the departure, or else the last.
+    pub(super) fn window(&self, size: usize) -> Range<usize> {
+        let latest_start = self.steps.len().saturating_sub(size);
+        let lead_in = (size - 1) / 2;
+        let wanted_start = self.departure.as_ref().map(|it| it.step.saturating_sub(lead_in));
         let start = wanted_start.map_or(latest_start, |start| start.min(latest_start));
-        let end = self.steps.len().min(start + STEPS_SHOWN);
+        start..self.steps.len().min(start + size)
+    }
+
+    /// A label and a line of text for each message, call and result, or of a long transcript for some.
+    pub(crate) fn facts(&self) -> Vec<(&'static str, String)> {
+        let Range { start, end } = self.window(STEPS_SHOWN);
         let mut heading = count(self.steps.len(), "step");
         if end - start < self.steps.len() {
             heading += &format!(", of which {} to {end} follow", start + 1);

@@ -10,10 +10,14 @@ use crate::text::count;
 
 /// What is to be said of a case in a few words; empty if it simply passed.
 pub(crate) fn headline(comparison: &Comparison<'_>) -> String {
-    let Comparison { case, reasons, .. } = comparison;
+    let Comparison { case, reasons, counts, .. } = comparison;
     let mut words: Vec<_> = reasons.iter().map(Reason::to_string).collect();
     if comparison.has(Change::Win) && !reasons.contains(&Reason::Win) {
         words.push(Change::Win.to_string());
+    }
+    // A new case has no entry to be better or worse than.
+    if comparison.has(Change::Added) && !comparison.is_unresolved() && counts.declared > 0 {
+        words.push(if counts.pass == counts.declared { "passes" } else { "fails" }.to_owned());
     }
     if !words.is_empty() {
         return words.join(", ");
@@ -56,6 +60,7 @@ pub(super) fn remarks(comparison: &Comparison<'_>) -> Vec<String> {
     if counts.missing > 0 {
         remarks.push(format!("no result for {}", count(counts.missing as usize, "attempt")));
     }
+    remarks.extend(cut_off(comparison.cut_off_attempts()));
     remarks.extend(comparison.edit.map(|edit| edit.to_string()));
     remarks.extend(comparison.moved_from.map(|name| format!("it was {name}")));
     remarks.extend(comparison.losses.iter().map(ToString::to_string));
@@ -77,10 +82,16 @@ fn moved(&Move { ref aspect, before, now, finding, .. }: &Move) -> Option<String
         Finding::Gain => ("rose", ""),
         Finding::Noise | Finding::Open => return None,
     };
-    let shown = |figure: f64| {
-        if matches!(aspect, Aspect::Part(_)) { percent(figure) } else { format!("{figure:.3}") }
-    };
-    Some(format!("{aspect} {verb} from {} to {}{doubt}", shown(before), shown(now)))
+    Some(format!(
+        "{aspect} {verb} from {} to {}{doubt}",
+        figure(aspect, before),
+        figure(aspect, now)
+    ))
+}
+
+/// A part's figure is its pass rate.
+pub(super) fn figure(aspect: &Aspect, figure: f64) -> String {
+    if matches!(aspect, Aspect::Part(_)) { percent(figure) } else { format!("{figure:.3}") }
 }
 
 /// Such as "950 more attempts to deepen the baseline of 50 cases, for about $0.83".
@@ -93,6 +104,12 @@ pub(crate) fn top_ups(top_ups: &TopUps) -> String {
         None => String::new(),
     };
     format!("{attempts} to deepen the baseline of {cases}{cost}")
+}
+
+pub(super) fn cut_off(attempts: usize) -> Option<String> {
+    let text =
+        || format!("a reply was cut off at the token limit in {}", count(attempts, "attempt"));
+    (attempts > 0).then(text)
 }
 
 /// Such as "76 regressions, 360 wins, below a floor".
@@ -158,17 +175,21 @@ pub(crate) fn p_value(p: f64) -> String {
     }
 }
 
+/// A difference without its interval and p-value.
+pub(super) fn points(difference: &Difference) -> String {
+    format!(
+        "{:+.1} points over {}",
+        difference.mean * 100.0,
+        count(difference.cases, "paired case")
+    )
+}
+
 pub(crate) fn difference(difference: &Difference) -> String {
     let interval = difference.interval.map(|Range { low, high }| {
         format!("95% interval {:+.1} to {:+.1}, ", low * 100.0, high * 100.0)
     });
-    format!(
-        "{:+.1} points over {} ({}{})",
-        difference.mean * 100.0,
-        count(difference.cases, "paired case"),
-        interval.unwrap_or_default(),
-        p_value(difference.p_value)
-    )
+    let p = p_value(difference.p_value);
+    format!("{} ({}{p})", points(difference), interval.unwrap_or_default())
 }
 
 /// Such as "16 declared: 6 pass, 5 fail".

@@ -6,7 +6,6 @@ import globals from "globals";
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: ["src/report/html/{case,diff,list,overview}.js"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -151,6 +151,45 @@ fn many_failures_read_as_a_few_patterns() {
 }
 
 #[test]
+fn the_terminal_shows_a_long_output_as_a_diff() {
+    let desk = Desk::changed("report-diff", 1);
+    let ran = Ran::of(&mut desk.command(&["t00"]));
+    ran.says("diff: We are sorry about that. It will be settled within [-14-]{+30+} days.\n");
+    ran.never_says("before: We are").never_says("interval").never_says("p = ");
+    let (green, red) = ("\u{1b}[32m", "\u{1b}[31m");
+    Ran::of(&mut desk.command(&["t00", "--color=always"]))
+        .says(&format!("{green}[-14-]"))
+        .says(&format!("{red}{{+30+}}"));
+    Ran::of(&mut desk.command(&[])).says("-10.0 points over 60 paired cases (95% interval");
+}
+
+#[test]
+fn a_passing_run_ends_in_a_few_lines() {
+    let puppet = Puppet::new("report-brief", &Puppet::numbered(12));
+    puppet.set(json!({"min_pass_rate": 0.5, "max_p95_ms": 60_000})).script("c03=F").accept();
+    let ran = puppet.run(&[]);
+    let lines = ran.exits(0).stdout.lines().map(str::trim);
+    let said = lines.filter(|line| !line.is_empty() && !line.starts_with("test "));
+    let said: Vec<_> = said.filter(|line| !line.starts_with("reports: ")).collect();
+    let ending = ["now: 91.7% (11/12), as before", "cases: 1 known to fail", "ok: 2 rules"];
+    assert_eq!(said, [&["running 13 tests"][..], &ending, &["gate: pass"]].concat());
+
+    let lost = puppet.script("c03=F c04=F").run(&[]);
+    lost.says("now: 83.3% (10/12), 95% interval").says("-8.3 points over 12 paired cases\n");
+}
+
+#[test]
+fn a_new_case_that_passes_reads_unlike_one_that_fails() {
+    let puppet = Puppet::new("report-new", "a");
+    puppet.accept().rows("a bad good").set(json!({"pin": 3})).script("bad=F");
+    let ran = puppet.run(&[]);
+    ran.blocks(&["added"]);
+    ran.says("set::good ... ok (new)").says("added, passes: set::good").never_says("input: good");
+    ran.says("set::bad ... FAILED").says("added, fails: set::bad").says("input: bad");
+    puppet.script("").run(&[]).says("gate ... FAILED").blocks(&["added"]);
+}
+
+#[test]
 fn the_claims_follow_from_the_run() {
     let puppet = Puppet::new("report-claims", "a b c d");
     let doubts =

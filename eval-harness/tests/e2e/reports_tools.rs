@@ -2,13 +2,38 @@
 
 use std::path::PathBuf;
 
-use crate::kit::Ran;
+use serde_json::json;
+
+use crate::kit::{Puppet, Ran};
 use crate::reports::Desk;
 
 const HARNESS: &str = env!("CARGO_MANIFEST_DIR");
 
 fn reports(desk: &Desk) -> PathBuf {
     Ran::of(&mut desk.command(&["--report=html,junit"])).exits(1).run_folder()
+}
+
+fn page(puppet: &Puppet, flags: &[&str]) -> PathBuf {
+    puppet.run(&[flags, &["--report=html"]].concat()).exits(1).run_folder().join("report.html")
+}
+
+/// Twelve priced cases, with one of each kind of change and trouble.
+fn mixed() -> Puppet {
+    let puppet = Puppet::new("browser-mixed", "gone old q1 q2 q3 q4 q5 q6 q7 q10 q20 q100");
+    puppet.set(json!({"cost": 0.002, "timeout_ms": 2000})).script("q7=L").accept();
+    puppet
+        .rows("new old q1 q2 q3 q4 q5 q6 q7 q10 q20 q100")
+        .patch("old", &json!({"id": "renamed"}));
+    puppet.patch("q4", &json!({"critical": true}));
+    puppet.patch("q5", &json!({"source": "the sandwiches incident"}));
+    puppet.script("q2=? q3=T q4=F q7=F");
+    puppet
+}
+
+fn variants() -> Puppet {
+    let puppet = Puppet::new("browser-variants", "a b");
+    puppet.accept().script("a@large=F");
+    puppet
 }
 
 #[test]
@@ -20,6 +45,8 @@ fn the_page_searches_filters_and_opens_cases() {
     node.arg(format!("{HARNESS}/tests/browser/report.mjs"))
         .env("CHANGED_PAGE", reports(&changed).join("report.html"))
         .env("JUDGED_PAGE", changed.judged().run_folder().join("report.html"))
+        .env("MIXED_PAGE", page(&mixed(), &[]))
+        .env("VARIANTS_PAGE", page(&variants(), &["--variant=large", "--against=default"]))
         .env("AWKWARD_PAGE", reports(&awkward).join("report.html"));
     Ran::of(&mut node).exits(0);
 }

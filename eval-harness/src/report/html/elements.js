@@ -76,9 +76,17 @@ export function table({ title, head, rows }, draw = (text) => text) {
 export function diffView(pieces, trend, titles) {
   const before = pieces.map(({ same, removed }) => same ?? (removed && make("del", removed))).filter(Boolean);
   const now = pieces.map(({ same, added }) => same ?? (added && make("ins", added))).filter(Boolean);
-  const [old, fresh] = { better: ["worse", "better"], worse: ["better", "worse"], neither: ["first", "second"] }[trend];
-  const key = make("p.key", "Marked: ", make("span.removed", `only in the ${old} text`), " ", make("span.added", `only in the ${fresh} text`));
-  return make(`div.diff.${trend}`, make("div.columns", block(titles[0], before), block(titles[1], now)), key);
+  return make(`div.diff.${trend}`, make("div.columns", block(titles[0], before), block(titles[1], now)), diffKey(trend, titles));
+}
+
+/**
+ * Says what the marks of a diff mean.
+ * @param {Trend} trend
+ * @param {[string, string]} names
+ */
+export function diffKey(trend, names) {
+  const [old, fresh] = { better: [" (worse)", " (better)"], worse: [" (better)", " (worse)"], neither: ["", ""] }[trend];
+  return make("p.key", "Key: ", make("span.removed", `${names[0]} only${old}`), " ", make("span.added", `${names[1]} only${fresh}`));
 }
 
 /**

@@ -1,31 +1,39 @@
 //! `report.html`: one static page, whose script draws the summary that is embedded in it as JSON.
 
 mod cases;
+mod charts;
 pub(super) mod compare;
 mod embed;
 mod shell;
+mod text;
+mod transcript;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use self::charts::{Chart, Scores};
 use self::shell::Page;
 use super::Step;
 use super::claims::Claims;
 use super::facts::Fact;
 use super::tables::Table;
 use super::{Summary, wording};
-use crate::gate::{Rate, Rates};
-use crate::stats::Range;
 
 const PAGE: Page = Page {
     title: "Eval report",
     style: include_str!("page.css"),
     body: include_str!("page.html"),
     scripts: &[
-        include_str!("diff.js"),
+        include_str!("report.js"),
+        include_str!("search.js"),
+        include_str!("transcript.js"),
+        include_str!("attempt.js"),
         include_str!("case.js"),
         include_str!("list.js"),
+        include_str!("changes.js"),
+        include_str!("charts.js"),
+        include_str!("scores.js"),
         include_str!("overview.js"),
     ],
 };
@@ -33,6 +41,9 @@ const PAGE: Page = Page {
 #[derive(Serialize)]
 struct Overview<'a> {
     suite: &'a str,
+    /// The variant that ran, and the one whose baseline it is compared with.
+    variant: String,
+    against: String,
     passes: bool,
     reasons: String,
     notices: Vec<Fact>,
@@ -42,7 +53,7 @@ struct Overview<'a> {
     results: Vec<Fact>,
     repeats: Table,
     rules: Table,
-    labels: Vec<Table>,
+    scores: Scores<'a>,
     causes: Table,
     /// How many of that table's rows are groups of cases.
     groups: usize,
@@ -55,46 +66,24 @@ struct Overview<'a> {
     evidence: Vec<Fact>,
 }
 
-#[derive(Serialize)]
-struct Chart<'a> {
-    name: &'a str,
-    before: Option<Bar>,
-    now: Option<Bar>,
-}
-
-#[derive(Serialize)]
-struct Bar {
-    rate: Range,
-    interval: Range,
-    text: String,
-    interval_text: String,
-}
-
-impl<'a> Chart<'a> {
-    fn new(name: &'a str, rates: &Rates) -> Self {
-        let bar = |rate: Rate| Bar {
-            rate: wording::span(&rate),
-            interval: rate.interval,
-            text: wording::rate(&rate),
-            interval_text: wording::range(rate.interval),
-        };
-        Self { name, before: rates.before.map(bar), now: rates.now.map(bar) }
-    }
-}
-
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let (mut results, quality) = (summary.results(), summary.quality());
+    // Those have a section of their own.
+    results.retain(|fact| !quality.contains(fact));
     let overview = Overview {
         suite: &summary.evidence.suite,
+        variant: summary.evidence.variant.to_string(),
+        against: summary.evidence.against.to_string(),
         passes: summary.decision.passes(),
         reasons: wording::reasons(&summary.decision.reasons),
         notices: summary.notices(),
         next: summary.next(),
         claims: summary.claims(),
         overall: Chart::new("", &summary.decision.figures.overall),
-        results: summary.results(),
+        results,
         repeats: repeats(summary),
         rules: summary.rules(),
-        labels: summary.label_tables(),
+        scores: Scores::of(summary),
         causes: summary.causes(),
         groups: summary.failures.by_cause.len(),
         failing_slices: summary.failing_slices(),

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "endpoint")]
 
+mod cut_off;
 mod files;
 mod secrets;
 mod shared_data;

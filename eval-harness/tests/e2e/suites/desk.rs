@@ -16,7 +16,7 @@ fn reply(row: &Row, attempt: &Attempt) -> Result<String, Unknown> {
     if let Some(why) = reply.strip_prefix("unknown: ") {
         return Err(Unknown::new(why));
     }
-    attempt.recorded((&row.input, &reply), || {
+    attempt.recorded(("Answer as a polite clerk.", &row.input, &reply), || {
         attempt.usage(Usage::tokens(120, 30).cost(0.0004));
         Ok::<_, Unknown>(reply.clone())
     })
