@@ -47,7 +47,7 @@ pub(super) fn run(setup: &Setup, variants: &[Variant], source: &Source) -> Resul
     }
     let (mut runs, mut lefts) = (Vec::new(), Vec::new());
     for ((setup, folder), (run, left)) in setups.iter().zip(&folders).zip(opened) {
-        let gate = Gate::new(&plan.cases, setup.baseline(true)?, &gate.policy).without_verdicts();
+        let gate = Gate::new(&plan.cases, setup.baseline(true)?, &gate.policy).asking_nothing();
         let (plan, folder, is_stored) = (Arc::clone(&plan), folder.as_ref(), left.is_none());
         runs.push(Running {
             setup,

@@ -27,6 +27,9 @@ struct Flags {
     /// Write the results as the baseline, then gate against it
     #[arg(long, env = "EVAL_ACCEPT", conflicts_with_all = ["against", "audit"])]
     accept: bool,
+    /// Step through the last run's changes at a terminal, and accept or skip each
+    #[arg(long, env = "EVAL_REVIEW", conflicts_with_all = ["accept", "against", "compare", "audit", "calibrate", "resume", "rescore", "fresh"])]
+    review: bool,
     /// Why a pass is lost or the gate is loosened; stored by --accept
     #[arg(long, env = "EVAL_REASON", value_name = "TEXT")]
     reason: Option<String>,
@@ -185,6 +188,7 @@ impl Flags {
 
         for (flag, is_on) in [
             ("accept", flags.accept),
+            ("review", flags.review),
             ("audit", flags.audit),
             ("calibrate", flags.calibrate),
             ("compare", !flags.compare.is_empty()),
@@ -253,6 +257,7 @@ impl Flags {
             first if self.resume => Source::Resume(
                 first.or(self.out.clone().map(StoredRun::At)).unwrap_or(StoredRun::Last),
             ),
+            None if self.review => Source::Stored(vec![StoredRun::Last]),
             None => Source::New,
             Some(run) if self.rescore => Source::Rescore(run),
             Some(run) => Source::Stored([run].into_iter().chain(from).collect()),
@@ -265,7 +270,7 @@ impl Flags {
             _ if self.libtest.list => Command::List,
             Some(run_id) if is_new_run => Command::Nextest { run_id, accept },
             Some(_) => {
-                let cause = "--from, --resume, --compare, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
+                let cause = "--from, --resume, --review, --compare, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
                 return Err(Error::new(cause).help("use `cargo test` for them"));
             }
             None if self.calibrate => Command::Calibrate(if self.held_out {
@@ -276,6 +281,7 @@ impl Flags {
             None if !self.compare.is_empty() => {
                 Command::Compare { variants: self.compare.clone(), source }
             }
+            None if self.review => Command::Review { source, reason: self.reason.clone() },
             None if self.audit => Command::Audit,
             None => Command::Run { source, accept },
         })

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::recordings;
 use super::run::{Running, Started};
@@ -45,6 +46,8 @@ impl Running<'_> {
         let _ = writeln!(std::io::stderr(), "making {}", report::top_ups(&top_ups));
 
         let started = self.start(Left { writer: Writer::share(folder)?, rescore: None }, None)?;
+        // A review accepts many times, within one cap on cost.
+        self.context = Some(Arc::clone(started.context()));
         let in_flight = self.setup.options.in_flight;
         let ending = perform_further(self.work(&started), &top_ups.attempts, true, in_flight);
         self.forget_recordings(&top_ups, folder)?;

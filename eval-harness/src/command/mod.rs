@@ -14,6 +14,7 @@ mod progress;
 mod proof;
 mod recordings;
 mod request;
+mod review;
 mod run;
 mod settings;
 mod setup;

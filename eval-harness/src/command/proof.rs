@@ -24,7 +24,7 @@ pub(super) fn replay(
     if cases.is_empty() {
         return Ok(None);
     }
-    let scope = Scope { selection: run.scope.selection.clone(), cases, is_whole: false };
+    let scope = Scope::part(run.scope.selection.clone(), cases);
     let mut replay = Run::new(run.header.clone(), &run.cases, scope);
     let scratch =
         tempfile::tempdir_in(folder).map_err(|cause| Error::io("write", folder, &cause))?;

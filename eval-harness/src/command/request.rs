@@ -21,6 +21,10 @@ pub(super) enum Command {
         variants: Vec<Variant>,
         source: Source,
     },
+    Review {
+        source: Source,
+        reason: Option<String>,
+    },
     Audit,
     Calibrate(SampleKind),
 }

@@ -95,8 +95,7 @@ pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Re
 
 /// The run of a suite whose count is wrong, in which no case runs.
 pub(super) fn miscounted(setup: &Setup, plan: &Plan) -> Result<Run> {
-    let scope =
-        Scope { selection: setup.options.selection.clone(), cases: Vec::new(), is_whole: false };
+    let scope = Scope::part(setup.options.selection.clone(), Vec::new());
     Ok(Run {
         checkout: setup.checkout(),
         ..Run::new(setup.header(&plan.cases)?, &plan.cases, scope)
@@ -170,14 +169,18 @@ impl Running<'_> {
 
     /// Completes the run with what its results rest on, and accepts it if that is asked for.
     pub(super) fn settle(&mut self) -> Result<Option<Accepted>> {
-        if self.accept.is_some() {
+        self.settle_as(self.accept)
+    }
+
+    pub(super) fn settle_as(&mut self, accept: Option<&Accept>) -> Result<Option<Accepted>> {
+        if accept.is_some() {
             accept::take_turn(self.setup)?;
         }
         if is_interrupted() {
             self.run.ending = Ending::Interrupted;
         }
         self.run.judges = statuses(self.setup, &self.run)?;
-        let Some(request) = self.accept else { return Ok(None) };
+        let Some(request) = accept else { return Ok(None) };
         let folder = self.folder.map(|folder| &*folder.path);
         if let Some(folder) = folder {
             self.top_up(folder, request.reason.is_some())?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::request::Command;
 use super::settings::SuiteSettings;
 use super::setup::{Exit, Setup};
-use super::{audit, calibrate, child, compare, console, flags, nextest, run};
+use super::{audit, calibrate, child, compare, console, flags, nextest, review, run};
 use crate::calls::{Mask, Price, Redirect};
 use crate::error::{Error, Result};
 use crate::gate::{LabelFigure, Policy, Rule, milliseconds};
@@ -395,6 +395,7 @@ fn start(mut settings: SuiteSettings) -> Result<Exit> {
         Command::Run { source, accept } => run::run(&setup, source, accept.as_ref()),
         Command::Nextest { run_id, accept } => nextest::run(&setup, run_id, accept.as_ref()),
         Command::Compare { variants, source } => compare::run(&setup, variants, source),
+        Command::Review { source, reason } => review::run(&setup, source, reason.as_ref()),
         Command::Audit => audit::run(&setup),
         Command::Calibrate(sample) => calibrate::run(&setup, *sample),
     }

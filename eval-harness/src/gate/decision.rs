@@ -6,7 +6,7 @@ use super::{
     Bound, Change, Check, Comparison, Entry, Figures, Gate, Reason, Shift, Unit, Wanted, rewrite,
     rules, shift,
 };
-use crate::record::{Aspect, Ending, JudgeStatus, Run};
+use crate::record::{Also, Aspect, Ending, JudgeStatus, Run};
 
 /// All that the gate makes of a run, and all that the reports draw.
 pub(crate) struct Decision<'a> {
@@ -85,6 +85,9 @@ impl Gate {
         }
         decision.check_run();
         decision.test_for_shifts();
+        if run.scope.also == Some(Also::Shift) {
+            decision.comparisons.retain(|comparison| comparison.changes.is_empty());
+        }
         decision.check_cases();
         if run.scope.is_whole {
             decision.check_suite();
@@ -104,8 +107,8 @@ impl Gate {
     }
 
     fn shifts(&self, run: &Run, comparisons: &[Comparison<'_>]) -> Result<Vec<Shift>, Vec<Wanted>> {
-        if self.is_settled || !run.scope.is_whole || comparisons.iter().any(|it| it.is_unresolved())
-        {
+        let sees_all = run.scope.is_whole || run.scope.also == Some(Also::Shift);
+        if self.is_settled || !sees_all || comparisons.iter().any(|it| it.is_unresolved()) {
             return Ok(Vec::new());
         }
         shift::test(&self.tests, comparisons)

@@ -1,6 +1,7 @@
 //! Whether a run passes: a function of the run, the baseline and the policy, with no I/O.
 
 mod accept;
+mod agenda;
 mod baseline;
 mod change;
 mod check_edits;
@@ -24,6 +25,7 @@ mod tests;
 mod top_ups;
 mod variants;
 
+pub(crate) use agenda::Subject;
 pub(crate) use baseline::{BASELINE_FILE, Baseline, Conflicts, Entry, SentEntry};
 pub(crate) use change::{Change, Edit};
 pub(crate) use comparing::Gate;
@@ -35,7 +37,7 @@ pub(crate) use measures::Measures;
 pub(crate) use movement::{Move, Movement};
 pub(crate) use noise::{Finding, Sensitivity};
 pub(crate) use policy::{LabelFigure, Policy, Rule, milliseconds};
-pub(crate) use quality::{BeforeAndNow, Spread};
+pub(crate) use quality::{BeforeAndNow, Quality, Spread};
 pub(crate) use reason::Reason;
 pub(crate) use rules::{Bound, Check, Unit};
 pub(crate) use shift::Shift;

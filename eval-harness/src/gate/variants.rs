@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::baseline::Status;
 use super::figures::Clusters;
 use super::{Comparison, Decision, Gate, Reason};
-use crate::record::{IgnoredCases, Variant};
-use crate::stats::{Corrected, holm};
+use crate::record::{Aspect, IgnoredCases, Variant};
+use crate::stats::{Corrected, holm, mean};
 
 pub(crate) struct Variants<'a> {
     /// In the order given.
@@ -51,8 +50,8 @@ struct Paired<'a> {
 impl Gate {
     /// A gate that asks for no attempt beyond the declared ones. It still knows the old names of
     /// moved cases, under which their recordings lie.
-    pub(crate) fn without_verdicts(mut self) -> Self {
-        self.baseline.entries.iter_mut().for_each(|(_, entry)| entry.status = Status::Ignored);
+    pub(crate) fn asking_nothing(mut self) -> Self {
+        self.is_settled = true;
         self
     }
 }
@@ -118,6 +117,24 @@ impl<'a> Candidate<'a> {
 
     pub(crate) fn variant(&self) -> &'a Variant {
         &self.decision.run.header.variant
+    }
+
+    pub(crate) fn part_rate(&self, part: &str) -> Option<f64> {
+        self.decision.figures.quality.parts.get(part)?.now
+    }
+
+    /// The mean value of `part`, if that says more than its pass rate.
+    pub(crate) fn part_value(&self, part: &str) -> Option<f64> {
+        let (verdict, aspect) = (Aspect::Part(part.into()), Aspect::PartValue(part.into()));
+        let (mut values, mut is_graded) = (Vec::new(), false);
+        for Comparison { results, counts, .. } in &self.decision.comparisons {
+            for ended in results.resolved().take(counts.declared as usize) {
+                let is_checked = ended.scores().has(&verdict);
+                is_graded |= ended.scores().has(&aspect);
+                values.extend(is_checked.then(|| ended.figure(&aspect)));
+            }
+        }
+        is_graded.then(|| mean(&values))
     }
 
     /// In US dollars for an attempt.

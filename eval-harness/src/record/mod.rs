@@ -43,7 +43,7 @@ pub(crate) use reader::{Lines, Stored, Strictness};
 pub(crate) use redaction::Redaction;
 pub(crate) use results::{Counts, Ended, Figure, Results, Span};
 pub(crate) use run::{Rescored, Run};
-pub(crate) use selection::{IgnoredCases, Scope, Selection, Shard};
+pub(crate) use selection::{Also, IgnoredCases, Scope, Selection, Shard};
 pub(crate) use settings::Settings;
 pub use target::Declaration;
 pub(crate) use target::Target;

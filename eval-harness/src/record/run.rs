@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Cases, Checkout, Ending, Header, JudgeStatus, Results, Scope};
 use crate::score::Outcome;
 
+#[derive(Clone)]
 pub(crate) struct Run {
     pub(crate) header: Header,
     pub(crate) cases: Arc<Cases>,

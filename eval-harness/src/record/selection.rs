@@ -44,6 +44,15 @@ pub(crate) struct Scope {
     pub(crate) cases: Vec<usize>,
     /// Whether every case is selected, so that the rules for the whole suite apply.
     pub(crate) is_whole: bool,
+    pub(crate) also: Option<Also>,
+}
+
+/// A matter of the whole suite, which `--review` accepts apart from the rest of a whole run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Also {
+    Policy,
+    /// A broad drop or gain, without the cases that have a change of their own.
+    Shift,
 }
 
 impl Selection {
@@ -63,7 +72,7 @@ impl Selection {
             }
         }
         let is_whole = all.is_whole && cases.len() == all.len();
-        Ok(Scope { selection: self, cases, is_whole })
+        Ok(Scope { selection: self, cases, is_whole, also: None })
     }
 
     /// `--exact gate` asks for the checks that belong to no case that runs.
@@ -119,6 +128,10 @@ impl Selection {
 }
 
 impl Scope {
+    pub(crate) fn part(selection: Selection, cases: Vec<usize>) -> Self {
+        Self { selection, cases, is_whole: false, also: None }
+    }
+
     /// Whether a selected case is run, and not just listed as ignored.
     pub(crate) fn runs(&self, case: &Case) -> bool {
         self.selection.ignored != IgnoredCases::Left || case.ignored().is_none()
@@ -131,13 +144,14 @@ impl Scope {
 
     /// Whether the run answers for the policy.
     pub(crate) fn covers_policy(&self) -> bool {
-        self.is_whole || self.selection.names_gate()
+        self.is_whole || self.selection.names_gate() || self.also == Some(Also::Policy)
     }
 
     /// Whether the run answers for a baseline entry whose case is gone.
     pub(crate) fn covers_gone(&self, name: &str) -> bool {
         let selection = &self.selection;
-        self.covers_policy()
+        self.is_whole
+            || selection.names_gate()
             || selection.tags.is_empty()
                 && selection.ignored != IgnoredCases::Only
                 && selection.matches_name(name)

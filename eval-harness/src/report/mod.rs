@@ -21,6 +21,7 @@ mod markdown;
 mod next;
 mod notices;
 mod quality;
+pub(crate) mod review;
 mod screen;
 mod summary;
 mod tables;

@@ -27,6 +27,14 @@ impl Summary<'_> {
         };
         Commands(self).run(&alone, replies.as_slice())
     }
+
+    pub(super) fn review_command(&self) -> String {
+        let mut arguments = self.run.scope.selection.arguments();
+        arguments.extend(self.evidence.variant.name().map(|name| format!("--variant={name}")));
+        arguments.push("--review".to_owned());
+        arguments.extend(self.decision.top_ups(true).calls_a_model.then(|| "--live".to_owned()));
+        self.invocation.target.command(&arguments)
+    }
 }
 
 fn steps(summary: &Summary<'_>) -> Vec<Step> {
@@ -151,6 +159,8 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
             advice,
             Some(commands.accept(&run.scope.selection, commands.accepts_stored_run())),
         ));
+        steps
+            .extend(commands.review().map(|it| step("or go through them one at a time", Some(it))));
     }
     steps
 }
@@ -201,6 +211,16 @@ impl Commands<'_> {
             arguments.extend(["--reason".to_owned(), REASON_TO_FILL_IN.to_owned()]);
         }
         summary.invocation.target.command(&arguments)
+    }
+
+    /// For a person who has several changes to decide on.
+    fn review(&self) -> Option<String> {
+        let Summary { decision, evidence, invocation, .. } = self.0;
+        let is_of_use = decision.gate.has_baseline
+            && evidence.variant == evidence.against
+            && !(invocation.audience.is_ci || self.0.is_under_nextest())
+            && decision.agenda().len() > 1;
+        is_of_use.then(|| self.0.review_command())
     }
 
     fn lacks_recordings(&self) -> bool {

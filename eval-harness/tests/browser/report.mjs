@@ -1,32 +1,12 @@
 // report.html in a real browser. tests/e2e/reports_tools.rs makes the pages and runs this.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { onPage } from "./on_page.mjs";
 
-const { CHROMIUM, CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE } = process.env;
-const browser = await chromium.launch({ executablePath: CHROMIUM });
-after(() => browser.close());
+const { CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE } = process.env;
 
-/** @import { BrowserContextOptions, Page } from "playwright-core" */
-
-/**
- * A test on a page that must load nothing else and log no error.
- * @type {(name: string, file: string, body: (page: Page) => Promise<void>, options?: BrowserContextOptions) => void}
- */
-function onPage(name, file, body, options = {}) {
-  test(name, async () => {
-    const page = await browser.newPage({ offline: true, ...options });
-    const trouble = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
-    page.on("console", (message) => trouble.push(message.text()));
-    await page.goto(pathToFileURL(file).href);
-    await body(page);
-    assert.deepEqual(trouble, []);
-    await page.close();
-  });
-}
+/** @import { Page } from "playwright-core" */
 
 /** @type {(page: Page) => Promise<string | null>} */
 const count = (page) => page.getByRole("status").textContent();

@@ -61,3 +61,17 @@ fn junit_meets_the_schema_of_jenkins() {
         Ran::of(&mut xmllint).exits(0).says("validates");
     }
 }
+
+#[test]
+#[ignore = "needs Chromium: run .ci/browser"]
+fn the_page_of_a_comparison_plots_variants_and_opens_outputs_side_by_side() {
+    let project = crate::variants::models("browser-compare");
+    let page = |flag| {
+        project.run(&["--compare=default,small,tiny", flag]).run_folder().join("report.html")
+    };
+    let mut node = project.command("node");
+    node.arg(format!("{HARNESS}/tests/browser/compare.mjs"))
+        .env("UNRESOLVED_PAGE", page("--out=unresolved"))
+        .env("COMPARED_PAGE", page("--live"));
+    Ran::of(&mut node).exits(0);
+}

@@ -88,6 +88,30 @@ fn gsm8k_in_nextest_partitions_from_an_archive_unpacked_elsewhere() {
     project.run(&["--from", "1", "3", "4"]).blocks(&["unresolved", "regression", "win"]);
 }
 
+#[test]
+#[ignore = "needs ../shared/data"]
+fn gsm8k_models_side_by_side() {
+    let ran = gsm8k("gsm8k-compare").run(&["--compare=175b_finetuning,175b_verification"]);
+    ran.exits(0).says("175b_finetuning 34.7% (458/1319) 32.2% to 37.3%").says("56.3% (742/1319)");
+    ran.says("better than 175b_finetuning (360 cases better, 76 worse, p = 2.89e-45)");
+    let variants = &ran.report()["variants"];
+    let interval = &variants[0]["now"]["interval"];
+    assert_eq!(["low", "high"].map(|end| rounded(&interval[end], 4)), ["0.3220", "0.3733"]);
+    assert_eq!(rounded(&variants[1]["difference"]["mean"], 4), "0.2153");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn two_trials_of_tau_bench_side_by_side_show_no_proven_difference() {
+    let script = |(task, steps): (usize, &String)| {
+        format!("c{task:02}@first={} c{task:02}@second={} ", &steps[..1], &steps[1..2])
+    };
+    let puppet = Puppet::new("tau-compare", &Puppet::numbered(50));
+    puppet.script(&tau_trials().iter().enumerate().map(script).collect::<String>());
+    let ran = puppet.run(&["--compare=first,second"]);
+    ran.exits(0).says("second: no proven difference from first (10 cases better, 9 worse");
+}
+
 /// For each of tau-bench's 50 tasks, the outcomes of its four trials as a puppet's script.
 fn tau_trials() -> Vec<String> {
     let mut tasks = BTreeMap::<u64, Vec<u8>>::new();

@@ -1,7 +1,5 @@
 //! Putting an output that a judge got wrong into its development sample.
 
-#![cfg_attr(not(test), allow(dead_code, reason = "for `--review`"))]
-
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -12,13 +10,46 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::judge::{Judge, Task, prompt};
+use crate::record::Judgement;
+
+/// What [`prompt::material`] wrote.
+#[derive(serde::Deserialize)]
+struct Material {
+    input: String,
+    criterion: Option<String>,
+    reference_answer: Option<String>,
+    context: Option<Vec<String>>,
+    output: String,
+}
 
 impl Judge {
+    /// Adds what the judge was shown in `judgement` to the development sample, under `label`.
+    pub(crate) fn correct(
+        &'static self,
+        root: &Path,
+        judgement: &Judgement,
+        label: &str,
+    ) -> Result<String> {
+        if label == judgement.verdict {
+            return Err(Error::new(format_args!(
+                "the judge said {label} too, and so was not wrong"
+            )));
+        }
+        let shown: Material = serde_json::from_str(&judgement.material).map_err(Error::new)?;
+        let task = Task {
+            criterion: shown.criterion.as_deref(),
+            reference: shown.reference_answer.as_deref(),
+            context: shown.context.as_ref().map(|all| all.iter().map(String::as_str).collect()),
+            ..Task::new(&shown.input)
+        };
+        self.add_to_development(root, &task, &shown.output, label)
+    }
+
     /// Adds a row to the development sample, in that file's own format, and returns its `file:line`.
     /// The file is left as it is unless it then reads as its old rows and this one.
     ///
     /// `label` is the right one: `pass`, `fail` or a level. `root` is that of the suite's package.
-    pub(crate) fn add_to_development(
+    fn add_to_development(
         &'static self,
         root: &Path,
         task: &Task<'_>,

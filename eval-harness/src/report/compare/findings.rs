@@ -1,6 +1,6 @@
 //! What a comparison shows, in sentences.
 
-use super::SideBySide;
+use super::{NARROW_PARTS, SideBySide};
 use crate::gate::{Candidate, Contrast, Unit};
 use crate::record::{AttemptLine, Ending, Lines};
 use crate::report::facts::Fact;
@@ -84,6 +84,9 @@ impl SideBySide<'_> {
         if !unpriced.is_empty() && self.variants.is_complete() {
             let names = some_of(unpriced.iter(), 3);
             facts.push(("no price", format!("{names}: see `Suite::price` and `Attempt::usage`")));
+        }
+        if list.iter().any(|it| it.decision.figures.quality.parts.len() > NARROW_PARTS) {
+            facts.push(("note", "only the page and report.json list every part".to_owned()));
         }
         if list.len() > 2 {
             let number = list.len() - 1;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use serde::Serialize;
 
 use super::SideBySide;
-use crate::gate::{Contrast, Measures, Rate, Rates, Reason};
+use crate::gate::{Contrast, Measures, Quality, Rate, Rates, Reason};
 use crate::record::Counts;
 use crate::report::Step;
 use crate::report::json::VERSION;
@@ -34,7 +33,9 @@ struct Column<'a> {
     now: Option<Rate>,
     #[serde(flatten)]
     measures: &'a Measures,
-    slices: BTreeMap<&'a str, Option<Rate>>,
+    #[serde(flatten)]
+    quality: &'a Quality,
+    slices: &'a BTreeMap<String, Rates>,
     difference: Option<Corrected>,
     score_difference: Option<Corrected>,
     contrast: Option<Contrast>,
@@ -45,7 +46,7 @@ struct Column<'a> {
 
 pub(super) fn write(side_by_side: &SideBySide<'_>, out: &mut dyn Write) -> io::Result<()> {
     let SideBySide { variants, folders, .. } = side_by_side;
-    let columns = variants.list.iter().zip(folders).map(|(candidate, folder): (_, &&Path)| {
+    let columns = variants.list.iter().zip(folders).map(|(candidate, folder)| {
         let figures = &candidate.decision.figures;
         let Rates { pass_rate, now, .. } = figures.overall;
         Column {
@@ -54,7 +55,8 @@ pub(super) fn write(side_by_side: &SideBySide<'_>, out: &mut dyn Write) -> io::R
             pass_rate,
             now,
             measures: &figures.measures,
-            slices: figures.slices.iter().map(|(name, rates)| (&**name, rates.now)).collect(),
+            quality: &figures.quality,
+            slices: &figures.slices,
             difference: candidate.difference,
             score_difference: candidate.score_difference,
             contrast: variants.contrast(candidate),

@@ -17,6 +17,9 @@ use crate::gate::Variants;
 use crate::record::Case;
 use crate::text::{count, one_line};
 
+/// So many parts get a column in the terminal and the summary. The page has them all.
+const NARROW_PARTS: usize = 6;
+
 pub(crate) struct SideBySide<'a> {
     pub(crate) variants: &'a Variants<'a>,
     pub(crate) invocation: Invocation<'a>,
@@ -45,7 +48,7 @@ impl SideBySide<'_> {
     }
 
     pub(crate) fn terminal(&self) -> String {
-        let (mut screen, table) = (Screen::default(), self.table());
+        let (mut screen, table) = (Screen::default(), self.table(NARROW_PARTS));
         screen.line(format_args!("\n{BOLD}{}{BOLD:#}\n", self.title()));
         for (number, line) in table.aligned().iter().enumerate() {
             let style = if number == 0 { DIM } else { anstyle::Style::new() };
@@ -73,7 +76,7 @@ impl SideBySide<'_> {
     }
 
     fn markdown(&self) -> String {
-        let (mut page, table) = (Page::default(), self.table());
+        let (mut page, table) = (Page::default(), self.table(NARROW_PARTS));
         page.line(&format!("## Comparison: {}\n", self.state()));
         page.list(self.choice().iter().chain(&self.findings()).map(|line| prose(line)));
         let cells = |row: &Vec<String>| row.iter().map(|cell| prose(cell)).collect::<Vec<_>>();

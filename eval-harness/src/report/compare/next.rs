@@ -74,18 +74,20 @@ impl SideBySide<'_> {
 
         // Every declared attempt has its verdict, so it is the baseline that asks for more.
         let needs_attempts = decision.has(Reason::Unresolved);
+        let measures = &decision.figures.measures;
+        let calls_a_model = measures.live_calls + measures.replayed_calls > 0;
         if needs_attempts {
-            let measures = &decision.figures.measures;
-            let calls_a_model = measures.live_calls + measures.replayed_calls > 0;
             arguments.push("--resume".to_owned());
-            if decision.run.header.is_fresh() {
-                arguments.push("--fresh".to_owned());
-            } else if calls_a_model {
-                arguments.push("--live".to_owned());
-            }
-            remarks.push("it makes further attempts".to_owned());
         }
-        if needs_attempts || decision.needs_reason() {
+        // Further attempts may show a loss that these results do not.
+        let goes_on = needs_attempts || !decision.top_ups(true).attempts.is_empty();
+        if needs_attempts && decision.run.header.is_fresh() {
+            arguments.push("--fresh".to_owned());
+        } else if goes_on && calls_a_model {
+            arguments.push("--live".to_owned());
+        }
+        remarks.extend(goes_on.then(|| "it makes further attempts".to_owned()));
+        if goes_on || decision.needs_reason() {
             arguments.extend(["--reason".to_owned(), format!("chose {name} in a comparison")]);
         }
         if decision.needs_reason() {

@@ -1,5 +1,7 @@
 //! The one table of a comparison: a row for each variant.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::SideBySide;
@@ -15,7 +17,8 @@ pub(in crate::report) struct VariantTable {
 }
 
 impl SideBySide<'_> {
-    pub(in crate::report) fn table(&self) -> VariantTable {
+    /// A part shows its pass rate, and its mean value if it is graded.
+    pub(in crate::report) fn table(&self, most_parts: usize) -> VariantTable {
         let list = &self.variants.list;
         let mut table = VariantTable { head: Vec::new(), rows: vec![Vec::new(); list.len()] };
         // A column that no variant fills is left out.
@@ -32,6 +35,13 @@ impl SideBySide<'_> {
         column("pass rate", &|it| Some(wording::rate(&rate(it)?)));
         column("95% interval", &|it| Some(wording::range(rate(it)?.interval)));
         column("score", &|it| Some(format!("{:.3}", it.decision.figures.measures.mean_score?)));
+        let parts = list.iter().flat_map(|it| it.decision.figures.quality.parts.keys());
+        for part in parts.collect::<BTreeSet<_>>().into_iter().take(most_parts) {
+            column(part, &|it| {
+                let value = it.part_value(part).map(|mean| format!(" ({mean:.3})"));
+                Some(wording::percent(it.part_rate(part)?) + &value.unwrap_or_default())
+            });
+        }
         column("cost", &|it| Some(amount(it.cost()?, Unit::Usd)));
         column("p95", &|it| {
             Some(amount(it.decision.figures.measures.latency_ms?.p95, Unit::Milliseconds))

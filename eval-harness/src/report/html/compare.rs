@@ -92,7 +92,7 @@ pub(in crate::report) fn write(all: &SideBySide<'_>, out: &mut dyn Write) -> io:
         "choice": all.choice(),
         "findings": all.findings(),
         "notices": all.notices(),
-        "table": all.table(),
+        "table": all.table(usize::MAX),
         "points": variants.list.iter().map(point).collect::<Vec<_>>(),
         "next": all.next(),
     });

@@ -3,6 +3,7 @@
 mod calibrating;
 mod gating;
 mod nextest;
+mod review;
 mod scales;
 #[cfg(feature = "csv")]
 mod shared_data;

@@ -1,4 +1,4 @@
-//! GSM8K's questions, answered by the recorded solutions of the model that `MODEL` names.
+//! GSM8K's questions, answered by the recorded solutions of the model that the variant or `MODEL` names.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -6,14 +6,22 @@ use std::sync::LazyLock;
 use eval_harness::prelude::*;
 use serde_json::Value;
 
-static SOLUTIONS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-    let file = format!("SHARED/gsm8k/{}.jsonl", std::env::var("MODEL").unwrap());
-    let solution = |line| {
-        let row: Value = serde_json::from_str(line).unwrap();
-        (row["id"].as_str().unwrap().to_owned(), row["solution"].as_str().unwrap().to_owned())
-    };
-    std::fs::read_to_string(file).unwrap().lines().map(solution).collect()
+/// By model and id.
+static SOLUTIONS: LazyLock<HashMap<(String, String), String>> = LazyLock::new(|| {
+    let mut solutions = HashMap::new();
+    for model in ["175b_finetuning", "175b_verification"] {
+        for line in std::fs::read_to_string(format!("SHARED/gsm8k/{model}.jsonl")).unwrap().lines() {
+            let row: Value = serde_json::from_str(line).unwrap();
+            let text = |key: &str| row[key].as_str().unwrap().to_owned();
+            solutions.insert((model.to_owned(), text("id")), text("solution"));
+        }
+    }
+    solutions
 });
+
+fn model(attempt: &Attempt) -> String {
+    attempt.variant().map_or_else(|| std::env::var("MODEL").unwrap(), str::to_owned)
+}
 
 #[derive(serde::Deserialize)]
 struct Question {
@@ -27,7 +35,7 @@ golden_set! {
     name: gsm8k,
     row: Question,
     file: "SHARED/gsm8k/questions.jsonl",
-    system: |row| SOLUTIONS[&row.id].clone(),
+    system: |row, attempt| SOLUTIONS[&(model(attempt), row.id.clone())].clone(),
     scorer: |solution, row| number(solution, &row.answer),
 }
 
