@@ -20,6 +20,7 @@ use super::trace::timeline::Timeline;
 use super::trace::{Identity, Trace};
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
+use crate::record::Missed;
 use crate::record::{Call, CallOrigin, Cause, Redaction, Stage};
 use crate::score::{Score, Unknown};
 use crate::text;
@@ -56,6 +57,7 @@ pub(super) struct CallState {
     pub(super) journal: Journal,
     pub(super) paths: Paths,
     pub(super) has_missed: bool,
+    pub(super) missed: Option<Box<Missed>>,
     /// How many stray requests and shortages of files the run had seen when the attempt began.
     pub(super) strays_before: usize,
     pub(super) shortages_before: usize,
@@ -100,6 +102,7 @@ impl Caller {
             journal: Journal::default(),
             paths: Paths::default(),
             has_missed: false,
+            missed: None,
             strays_before: context.calls.strays.count(),
             shortages_before: open_files::shortages(),
             restarts: 0,

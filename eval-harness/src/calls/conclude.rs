@@ -20,6 +20,8 @@ impl Caller {
         #[cfg(feature = "endpoint")]
         self.close_endpoints(traced.overruled.is_some());
         self.doubt(&mut traced, score.as_deref());
+        traced.missed = self.state().missed.take();
+        traced.unused_recordings = self.state().recordings.as_ref().map_or(0, |left| left.len());
         self.keep_trajectory(&mut traced);
         traced.has_called = self.has_called();
         if traced.has_called || !self.state().secrets.is_empty() || !self.paths().is_empty() {

@@ -6,7 +6,9 @@ use std::fmt::{Display, Write};
 use serde_json::Value;
 
 use super::caller::{Caller, PlacedRequest};
-use super::recording::{Place, RecordedCall};
+use super::difference::{self, Difference};
+use super::estimate::{OldCall, estimate};
+use super::recording::{Place, RecordedCall, Recording};
 use super::secrets::holder;
 use super::trace::Identity;
 use crate::error::Result;
@@ -51,27 +53,17 @@ fn if_no_secret(redaction: &Redaction) -> String {
 }
 
 const DIFFERENCES_SHOWN: usize = 4;
-/// Bytes of unchanged text on each side of a change.
-const CONTEXT: usize = 24;
-
-struct Difference {
-    pointer: String,
-    recorded: Excerpt,
-    now: Excerpt,
-}
-
-/// The words of a value that changed, and those around them.
-#[derive(Default)]
-struct Excerpt {
-    changed: String,
-    shown: String,
-    is_whole: bool,
-}
 
 pub(super) fn explain(caller: &Caller, placed: &PlacedRequest) -> Result<Miss> {
     let mut cause = Cause::NoRecording;
     let mut message = format!("no recording of {}", subject(&placed.request));
-    match nearest(caller, placed)? {
+    let old = old_calls(caller, placed)?;
+    let nearest = nearest(&old, placed);
+    let missed = nearest.as_ref().map(|(call, differences)| {
+        estimate(&old, call, &placed.request, differences, &caller.calls().prices)
+    });
+    caller.state().missed = missed.map(Box::new);
+    match nearest.map(|(call, differences)| (call.recording.place, differences)) {
         None => message.push_str(", and none like it in this case"),
         Some((place, differences)) if differences.is_empty() => {
             let _ = match placed.place {
@@ -118,89 +110,39 @@ fn subject(request: &Value) -> String {
     }
 }
 
-fn nearest(caller: &Caller, placed: &PlacedRequest) -> Result<Option<(Place, Vec<Difference>)>> {
+/// The recorded calls of the attempt that is most like this one, under today's masks.
+fn old_calls(caller: &Caller, placed: &PlacedRequest) -> Result<Vec<OldCall>> {
     let calls = caller.calls();
     let Identity { case, moved_from, .. } = caller.identity();
     let recordings = calls.store.case(case, moved_from.as_deref())?;
     // Other attempts mostly repeat one another, so one of them is enough.
     let attempts = recordings.attempts().into_iter();
     let closest = attempts.min_by_key(|index| index.abs_diff(placed.place.attempt));
-    let kind = |request: &Value| (request.get("url").is_some(), request.get("pinned").cloned());
-    let mut best = None;
-    for RecordedCall { request, recording } in recordings.calls(closest.unwrap_or(0)) {
-        let Some(mut request) = request else { continue };
-        if recording.place.stage != placed.place.stage || kind(&request) != kind(&placed.request) {
-            continue;
-        }
+    let old_call = |RecordedCall { request, recording }| {
+        let (mut request, is_used) =
+            (request?, caller.state().taken.contains(&Recording::key(&recording)));
         calls.masks.apply(&mut request);
-        let mut found = Vec::new();
-        compare(String::new(), Some(&request), Some(&placed.request), &mut found);
-        let size: usize =
-            found.iter().map(|d| 1 + d.recorded.changed.len() + d.now.changed.len()).sum();
-        // An earlier turn of this conversation is near, but is not what this call used to be.
-        let is_used = size > 0 && caller.state().taken.contains(&recording.key());
-        if best.as_ref().is_none_or(|(distance, _)| (is_used, size) < *distance) {
-            best = Some(((is_used, size), (recording.place, found)));
-        }
-    }
-    Ok(best.map(|(_, nearest)| nearest))
-}
-
-fn compare(pointer: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
-    match (old, new) {
-        _ if old == new => {}
-        (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-                let step = name.replace('~', "~0").replace('/', "~1");
-                compare(format!("{pointer}/{step}"), old.get(name), new.get(name), found);
-            }
-        }
-        (Some(Value::Array(old)), Some(Value::Array(new))) => {
-            for index in 0..old.len().max(new.len()) {
-                compare(format!("{pointer}/{index}"), old.get(index), new.get(index), found);
-            }
-        }
-        (Some(Value::String(old)), Some(Value::String(new))) => {
-            let (start, end) = common_ends(old, new);
-            let (recorded, now) = (excerpt(old, start, end), excerpt(new, start, end));
-            found.push(Difference { pointer, recorded, now });
-        }
-        _ => found.push(Difference { pointer, recorded: whole(old), now: whole(new) }),
-    }
-}
-
-/// How many bytes the texts share at their start and at their end, in whole words where they are short.
-fn common_ends(old: &str, new: &str) -> (usize, usize) {
-    let in_word = |byte: &u8| byte.is_ascii_graphic();
-    let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
-    let start =
-        shared - old.as_bytes()[..shared].iter().rev().take(64).take_while(|b| in_word(b)).count();
-    let start = old.floor_char_boundary(start);
-    let (old, new) = (&old[start..], &new[start..]);
-    let shared = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
-    let end = old.len() - shared;
-    let end = end + old.as_bytes()[end..].iter().take(64).take_while(|b| in_word(b)).count();
-    (start, old.len() - old.ceil_char_boundary(end))
-}
-
-fn excerpt(text: &str, start: usize, end: usize) -> Excerpt {
-    let stop = text.len() - end;
-    let (from, to) = (
-        text.floor_char_boundary(start.saturating_sub(CONTEXT)),
-        text.ceil_char_boundary(stop + CONTEXT),
-    );
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    let words = Value::from(text::shorten(&text[from..to], 240));
-    let shown = format!("{}{words}{}", dots(from > 0), dots(to < text.len()));
-    Excerpt { changed: text[start..stop].to_owned(), shown, is_whole: start + end == 0 }
-}
-
-fn whole(value: Option<&Value>) -> Excerpt {
-    let Some(value) = value else {
-        return Excerpt { shown: "(nothing)".into(), ..Excerpt::default() };
+        Some(OldCall { request, recording, is_used })
     };
-    let changed = value.to_string();
-    Excerpt { shown: text::shorten(&changed, 240).into_owned(), changed, is_whole: true }
+    Ok(recordings.calls(closest.unwrap_or(0)).into_iter().filter_map(old_call).collect())
+}
+
+fn nearest<'a>(
+    old: &'a [OldCall],
+    placed: &PlacedRequest,
+) -> Option<(&'a OldCall, Vec<Difference>)> {
+    let kind = |request: &Value| (request.get("url").is_some(), request.get("pinned").cloned());
+    let alike = old.iter().filter(|call| {
+        call.recording.place.stage == placed.place.stage
+            && kind(&call.request) == kind(&placed.request)
+    });
+    alike.map(|call| (call, difference::between(&call.request, &placed.request))).min_by_key(
+        |(call, differences)| {
+            let size = difference::size(differences);
+            // An earlier turn of this conversation is near, but is not what this call used to be.
+            (size > 0 && call.is_used, size)
+        },
+    )
 }
 
 fn header_hint(difference: &Difference) -> Option<String> {

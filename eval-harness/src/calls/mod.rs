@@ -24,6 +24,8 @@ mod timeouts;
 // The calls of one attempt.
 mod caller;
 mod conclude;
+mod difference;
+mod estimate;
 mod isolation;
 mod journal;
 mod live;

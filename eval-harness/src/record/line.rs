@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Checkout;
+use super::Missed;
 use crate::fingerprint::Fingerprint;
 
 use super::{Selection, Settings, Variant};
@@ -109,6 +110,11 @@ pub(crate) struct AttemptLine {
     pub(crate) aside_usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) calls: Vec<Call>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) missed: Option<Box<Missed>>,
+    /// How many of this attempt's recordings it did not ask for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) unused_recordings: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judges: Vec<JudgeUse>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -121,6 +127,10 @@ pub(crate) struct AttemptLine {
     /// The digest of the trajectory, if the scorer read it. It is then part of the evidence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trajectory_read: Option<Fingerprint>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// A system may return `None`, which is an output and not the lack of one.

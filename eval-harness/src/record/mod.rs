@@ -10,6 +10,7 @@ mod cause;
 mod folders;
 mod judge_status;
 mod line;
+mod missed;
 #[doc(hidden)]
 mod options;
 mod outputs;
@@ -37,6 +38,8 @@ pub(crate) use judge_status::{
     Fitness, JudgeStatus, Label, Limits, Remedy, SampleKind, SampleResult, WrongRow,
 };
 pub(crate) use line::{AttemptLine, Ending, Event, FILE_NAME, Header, Replies, even_null};
+
+pub(crate) use missed::{Doubt, Missed, RequestEdit};
 pub use options::{NO_OPTIONS, Options};
 pub(crate) use outputs::{OutputLine, Outputs, OutputsFile};
 pub(crate) use reader::{Lines, Stored, Strictness};

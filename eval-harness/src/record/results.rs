@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use super::Missed;
 use super::{Aspect, AttemptLine, Cause, Scores, Stage, outputs};
 use crate::fingerprint::Fingerprint;
 use crate::outcome::Outcome;
@@ -60,6 +61,8 @@ pub(crate) struct Extras {
     pub(crate) cut_off: bool,
     pub(crate) live_calls: usize,
     pub(crate) replayed_calls: usize,
+    pub(crate) missed: Option<Box<Missed>>,
+    pub(crate) unused_recordings: usize,
     pub(crate) fixtures: Vec<FixtureUse>,
     pub(crate) judges: Vec<JudgeUse>,
 }
@@ -91,6 +94,8 @@ impl Ended {
             metrics,
             calls,
             judges,
+            missed,
+            unused_recordings,
             ..
         } = line;
         let scores = Scores::new(outcome.is_pass(), gated);
@@ -104,6 +109,7 @@ impl Ended {
             && aside_usage.is_none()
             && metrics.is_empty()
             && calls.is_empty()
+            && missed.is_none()
             && judges.is_empty();
         let extras = (!is_plain).then(|| {
             let of_scorer = digest_of(calls.iter().filter(|call| call.stage == Stage::Scorer));
@@ -130,6 +136,8 @@ impl Ended {
                 cut_off: calls.iter().any(|call| call.cut_off && call.stage == Stage::System),
                 live_calls: of_models(false),
                 replayed_calls: of_models(true),
+                missed,
+                unused_recordings,
                 fixtures: fixtures
                     .map(|&Call { key, replayed, usage, .. }| FixtureUse { key, replayed, usage })
                     .collect(),

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::claims::Claims;
 use super::cut_off::CutOff;
 use super::failures::Failures;
+use super::misses::Misses;
 
 use super::summary::Names;
 use super::{Coverage, Evidence, Step, Summary};
@@ -36,6 +37,8 @@ struct Report<'a> {
     #[serde(flatten)]
     names: &'a Names<'a>,
     rescored: Option<&'a [Rescored]>,
+    misses: Option<&'a Misses>,
+    unused_recordings: usize,
     failures: &'a Failures<'a>,
     cut_off: &'a CutOff<'a>,
     coverage: &'a Coverage,
@@ -77,6 +80,8 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         sensitivity: summary.sensitivity,
         names,
         rescored: summary.run.rescored.as_deref(),
+        misses: summary.misses.as_ref(),
+        unused_recordings: summary.unused_recordings(),
         failures: &summary.failures,
         cut_off: &summary.cut_off,
         coverage: &summary.coverage,

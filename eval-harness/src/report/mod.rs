@@ -18,6 +18,7 @@ mod judges;
 #[cfg(feature = "junit")]
 mod junit;
 mod markdown;
+mod misses;
 mod next;
 mod notices;
 mod quality;
@@ -33,6 +34,7 @@ mod write;
 pub(crate) use compare::SideBySide;
 use coverage::Coverage;
 pub(crate) use diff::Trend;
+pub(crate) use diff::{Diff, Piece};
 use evidence::Evidence;
 pub(crate) use evidence::Sources;
 pub(crate) use invocation::{Audience, GitHub, Invocation};

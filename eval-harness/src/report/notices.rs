@@ -17,9 +17,17 @@ impl Summary<'_> {
         );
         facts.extend(self.decision.tightened.iter().map(|it| ("stricter policy", it.clone())));
         facts.extend(self.rescoring());
+        facts.extend(self.misses.iter().flat_map(|misses| misses.facts()));
         facts.extend(self.judge_warnings().map(|warning| ("judge", warning)));
         facts.extend(self.notes().into_iter().map(|note| ("note", note)));
         facts
+    }
+
+    /// How many recordings the attempts that have a verdict did not ask for.
+    pub(super) fn unused_recordings(&self) -> usize {
+        let attempts = self.decision.comparisons.iter().flat_map(|it| it.results.iter());
+        let resolved = attempts.filter(|(_, ended)| !ended.outcome.is_unresolved());
+        resolved.filter_map(|(_, ended)| Some(ended.extras.as_ref()?.unused_recordings)).sum()
     }
 
     /// What a reader should know, and that blocks nothing by itself.
@@ -27,6 +35,13 @@ impl Summary<'_> {
         let (run, mut notes) = (self.run, Vec::new());
         if !run.cases.pin_holds() {
             return notes;
+        }
+        let unused = self.unused_recordings();
+        if unused > 0 && !self.decision.is_accepted() {
+            notes.push(format!(
+                "no case used {}, which accepting the whole suite removes",
+                count(unused, "recording")
+            ));
         }
         if !run.scope.is_whole {
             notes.push(format!(

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::cut_off::CutOff;
 use super::failures::{Failures, GLANCE, STUDY};
+use super::misses::Misses;
 use super::{Coverage, Evidence, Invocation, Sources};
 use crate::data::Shown;
 use crate::gate::{Change, Comparison, Decision, Edit, Finding, Reason, Sensitivity};
@@ -23,6 +24,7 @@ pub(crate) struct Summary<'a> {
     pub(crate) notable: Vec<&'a Comparison<'a>>,
     pub(crate) sensitivity: Option<Sensitivity>,
     pub(crate) failures: Failures<'a>,
+    pub(crate) misses: Option<Misses>,
     pub(crate) coverage: Coverage,
     pub(super) cut_off: CutOff<'a>,
     pub(super) lines: Lines,
@@ -107,6 +109,7 @@ impl<'a> Summary<'a> {
             sensitivity: fewest_attempts
                 .and_then(|attempts| decision.gate.tests.sensitivity(attempts)),
             failures,
+            misses: Misses::of(&decision.comparisons),
             coverage,
             cut_off: CutOff::of(&decision.comparisons),
             lines,

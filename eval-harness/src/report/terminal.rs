@@ -2,6 +2,7 @@
 
 use super::detail::Detail;
 use super::facts::Fact;
+use super::misses::is_explained;
 use super::screen::{BOLD, GREEN, NAMED, RED, Screen, YELLOW};
 use super::write::{HTML, wants_page};
 use super::{Summary, Trend, github, wording};
@@ -21,6 +22,7 @@ pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
         screen.wrong_count(&summary.run.cases, &summary.names.removed, &summary.names.added);
     } else {
         screen.cases(summary)?;
+        summary.misses.iter().for_each(|misses| misses.draw(&mut screen));
         screen.figures(summary);
     }
     screen.decision(summary);
@@ -29,8 +31,15 @@ pub(crate) fn terminal(summary: &Summary<'_>) -> Result<String> {
 
 impl Screen {
     fn cases(&mut self, summary: &Summary<'_>) -> Result<()> {
-        let (passing, cases): (Vec<_>, Vec<_>) =
+        let (passing, mut cases): (Vec<_>, Vec<_>) =
             summary.worth_showing().partition(|comparison| comparison.is_new_pass());
+
+        // One case shows what a miss is like, and the edits stand for the others.
+        let mut explained = 0;
+        cases.retain(|case| {
+            explained += usize::from(is_explained(case));
+            explained <= 1 || !is_explained(case)
+        });
         let (shown, rest) = cases.split_at(if cases.len() > DETAILED { FEW } else { cases.len() });
         for comparison in shown {
             let (detail, counts) = (summary.detail(comparison)?, &comparison.counts);

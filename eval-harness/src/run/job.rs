@@ -127,6 +127,8 @@ impl AttemptJob {
             scorer_usage: traced.scorer_usage,
             aside_usage: traced.aside_usage,
             calls: traced.calls,
+            missed: traced.missed,
+            unused_recordings: traced.unused_recordings,
             judges: traced.judges,
             workspace: traced.workspace,
             judgements: traced.judgements,

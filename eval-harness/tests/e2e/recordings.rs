@@ -342,3 +342,25 @@ fn the_paid_replies_of_a_stale_fresh_run_are_used_again() {
     project.run(&["--fresh", "--resume", "--accept"]).exits(0);
     assert_eq!(paid(&project), 0);
 }
+
+#[test]
+fn a_plain_run_gives_the_edit_behind_its_misses_and_their_bill() {
+    let project = accepted("recordings-bill");
+    let ran = project.write("prompt.txt", "Be rude.").run(&[]);
+    ran.says("in 3 cases, about 3 calls, about $3.00")
+        .says("before: Be brief.\n")
+        .never_says("unsure");
+    assert_eq!(ran.stdout.matches("the nearest one differs").count(), 1, "{ran}");
+    let edit = json!({"place": "the key of a recorded call", "before": "Be brief.", "now": "Be rude.", "cases": 3, "calls": 3, "cost_usd": 3.0});
+    assert_eq!(
+        ran.blocks(&["unresolved"])["misses"],
+        json!({"cases": 3, "calls": 3, "cost_usd": 3.0, "unsure": [], "edits": [edit]})
+    );
+
+    assert_eq!(paid(&project), 0);
+    project.run(&["--live"]).exits(0).says("no case used 3 recordings");
+    project.run(&["--accept"]).exits(0);
+    project.run(&[]).exits(0).never_says("no case used");
+    project.edit("faq.jsonl", r#""c", "input": "third?""#, r#""d", "input": "fourth?""#);
+    project.run(&[]).exits(1).says("1 case, about 1 call, about $1.00").says("no old recording");
+}

@@ -21,6 +21,7 @@ use timeline::Timeline;
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
 use crate::outcome::Outcome;
+use crate::record::Missed;
 pub(crate) use crate::record::{Call, JudgeUse, Stage, Usage};
 use crate::record::{Cause, Redaction, WorkspaceUse, even_null};
 use crate::score::Score;
@@ -70,6 +71,8 @@ pub(crate) struct Traced {
     pub(crate) overruled: Option<Score>,
     /// Why it was overruled, where the way out depends on that.
     pub(crate) cause: Option<Cause>,
+    pub(crate) missed: Option<Box<Missed>>,
+    pub(crate) unused_recordings: usize,
 }
 
 pub(crate) struct Trace {
