@@ -47,6 +47,7 @@
 //! | grade an output | [`scorers`], [`Score`], and [`judge`] to ask a model |
 //! | say that there is no verdict | [`Unknown`] |
 //! | record and replay model calls, log, or report usage | [`Attempt`] |
+//! | evaluate an unchanged application, a program, or edits to files | [`Suite::redirect`], [`Attempt::command`], [`workspace`] |
 //! | build something expensive once for a run | [`Fixture`] |
 //! | pin the count, and set attempts, floors and budgets | [`suite!`], [`Suite`] |
 //!

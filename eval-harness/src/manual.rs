@@ -9,4 +9,4 @@ macro_rules! pages {
     )*};
 }
 
-pages!(audit, baseline, cases, data, judges, models, projects, reports, scorers);
+pages!(applications, audit, baseline, cases, data, judges, models, projects, reports, scorers);

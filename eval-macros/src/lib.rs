@@ -58,10 +58,12 @@ use proc_macro::TokenStream;
 /// An attempt that makes no recorded call is `unknown`, so an early return cannot pass.
 ///
 /// ## `isolated`
-/// Each attempt runs in a process of its own.
+/// Each attempt runs in a process of its own, on Unix. What it prints is its log, a crash is its own
+/// `fail`, and a timeout ends its process with all descendants.
 ///
 /// ## `serial`
-/// Attempts run one at a time.
+/// Its attempts run one at a time, and never beside those of another `serial` case. The waiting is
+/// not latency. An attempt that times out keeps running unless it is `isolated` too.
 #[proc_macro_attribute]
 pub fn eval_case(options: TokenStream, function: TokenStream) -> TokenStream {
     case::expand(options.into(), function.into()).into()

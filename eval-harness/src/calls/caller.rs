@@ -74,6 +74,13 @@ pub(super) struct Endpoint {
     pub(super) root: String,
 }
 
+impl Endpoint {
+    /// That of a redirected variable names no upstream, so that `endpoint` never hands it out.
+    pub(super) fn is_redirect(&self) -> bool {
+        self.upstream.is_empty()
+    }
+}
+
 /// A request in canonical form, with its place among the attempt's calls.
 pub(super) struct PlacedRequest {
     pub(super) request: Value,

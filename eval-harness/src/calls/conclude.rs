@@ -48,7 +48,7 @@ impl Caller {
         } else if strays.count() != state.strays_before {
             (Some(Cause::StrayRequest), strays.reason())
         } else if let Some(failure) = score.filter(|score| score.outcome == Outcome::Fail)
-            && !state.endpoints.is_empty()
+            && state.endpoints.iter().any(|endpoint| !endpoint.is_redirect())
             && state.first_free.is_empty()
             && let Some(proxy) = proxy_for_loopback()
         {

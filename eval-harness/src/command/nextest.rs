@@ -69,9 +69,10 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
     let folder = cases.pin_holds().then_some(&folder);
     let mut own =
         Running { setup, accept, plan, gate, run, folder, is_stored: false, context: None };
+    // Held to the end, since accepting runs the case again.
+    let is_serial = case.is_some_and(|case| case.origin.options.serial);
+    let _turn = is_serial.then(|| files::lock(&path.join(".serial"))).transpose()?;
     if case.is_some() && mark(path, BEGUN, &name)? {
-        let is_serial = case.is_some_and(|case| case.origin.options.serial);
-        let _turn = is_serial.then(|| files::lock(&path.join(".serial"))).transpose()?;
         own.finish(Left { writer: Writer::share(path)?, rescore: None }, &mut console)?;
     } else if case.is_some() {
         own.run.results = read(path, &cases)?;

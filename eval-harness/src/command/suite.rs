@@ -314,7 +314,8 @@ impl Suite {
     /// [endpoint](crate::Attempt) for `upstream`. Needs the `endpoint` feature, and Unix.
     ///
     /// A call through the variable is a fixture's while one is being built, the scorer's once the
-    /// system has returned, and otherwise the system's.
+    /// system has returned, and otherwise the system's. `main` may set a client up before it runs
+    /// the suite, but nothing answers that client until then.
     ///
     /// ```no_run
     /// fn main() -> std::process::ExitCode {

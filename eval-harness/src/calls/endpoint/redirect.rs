@@ -51,7 +51,6 @@ impl Caller {
 
     fn note_redirect(&self, upstream: &url::Url, root: &str) {
         let (origin, root) = (upstream.origin().ascii_serialization(), root.to_owned());
-        // It has no one owner, so `endpoint` must never hand it out for its upstream.
         let upstream = String::new();
         self.state().endpoints.push(Endpoint { upstream, stage: self.stage(), origin, root });
     }
