@@ -5,6 +5,8 @@
 #[path = "../../src/run/attempt/tests/provider.rs"]
 pub(crate) mod provider;
 
+#[path = "agents.rs"]
+mod agents;
 #[path = "outages.rs"]
 mod outages;
 

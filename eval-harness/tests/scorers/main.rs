@@ -9,6 +9,7 @@ mod signatures;
 mod structured;
 mod text;
 mod tool_shapes;
+mod trajectories;
 
 use eval_harness::{Outcome, Score};
 

@@ -6,11 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
+use super::entry::{Entry, content_of};
 use super::sent::Sent;
 use crate::fingerprint::Fingerprint;
-use crate::provider::{Chat, Format, Message, Role, ToolResult};
+use crate::provider::{Chat, Format, Message, Role};
 use crate::score::trajectory::{MadeCall, Step, Trajectory};
 
 #[derive(Debug, Default)]
@@ -37,16 +36,6 @@ pub(in crate::calls) struct Journal {
     /// What a stored attempt did, when it is scored again.
     pub(super) stored: Option<Trajectory>,
     pub(super) was_read: bool,
-}
-
-#[derive(Debug, Default)]
-struct Entry {
-    step: Step,
-    /// One for each of the step's calls.
-    ids: Vec<String>,
-    content: Fingerprint,
-    /// Of the system prompts that a reply was asked for with.
-    instructions: Fingerprint,
 }
 
 /// A request whose reply has not come yet.
@@ -211,10 +200,9 @@ impl Journal {
         let content = content_of(&message);
         reading.place = reading.place.then_fingerprint(content);
         let is_unseen = self.contents.insert(content);
-        let is_new_here = self.places.insert(reading.place);
         // Until the first reply nothing can have moved, so history may say one thing twice.
-        let has_moved = is_earlier && !is_unseen && is_new_here && self.latest_reply().is_some();
-        let is_new = is_new_here && !has_moved;
+        let may_have_moved = is_earlier && !is_unseen && self.latest_reply().is_some();
+        let is_new = !may_have_moved && self.places.insert(reading.place);
         if is_earlier && !is_new {
             return;
         }
@@ -278,33 +266,4 @@ impl Journal {
             ..Trajectory::default()
         }
     }
-}
-
-impl Entry {
-    /// The call that `result` is of, among those that are not `answered` yet. Some servers give
-    /// calls no ids, or all the same, and a client may have mended a name.
-    fn call_of(
-        &mut self,
-        result: &ToolResult,
-        answered: &mut BTreeSet<usize>,
-    ) -> Option<&mut MadeCall> {
-        let open = || (0..self.ids.len()).filter(|at| !answered.contains(at));
-        let by_id = open().find(|&at| !result.id.is_empty() && self.ids[at] == result.id);
-        let without_id = || open().filter(|&at| result.id.is_empty() || self.ids[at].is_empty());
-        let by_name = || without_id().find(|&at| self.step.calls[at].name == result.name);
-        let at = by_id.or_else(by_name).or_else(|| without_id().next())?;
-        answered.insert(at);
-        self.step.calls.get_mut(at)
-    }
-}
-
-/// Without the reasoning and the ids, which clients drop or make anew.
-fn content_of(message: &Message) -> Fingerprint {
-    let mut content = Fingerprint::of(message.text.trim());
-    for call in &message.calls {
-        let mut arguments: Value = call.arguments.clone();
-        crate::fingerprint::sort_keys(&mut arguments);
-        content = content.then(&call.name).then(arguments.to_string());
-    }
-    message.results.iter().fold(content, |content, result| content.then(&result.text))
 }

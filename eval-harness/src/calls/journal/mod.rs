@@ -1,5 +1,6 @@
 //! Following the system's calls, to tell its trajectory.
 
+mod entry;
 mod following;
 mod gather;
 mod sent;

@@ -284,7 +284,7 @@ impl Trace {
         Pause(self)
     }
 
-    pub(super) fn on_timeline<T>(&self, change: impl FnOnce(&mut Timeline) -> T) -> T {
+    pub(crate) fn on_timeline<T>(&self, change: impl FnOnce(&mut Timeline) -> T) -> T {
         change(&mut self.state().clock.calls)
     }
 

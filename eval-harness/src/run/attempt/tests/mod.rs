@@ -5,6 +5,8 @@ mod accept;
 mod client;
 mod closures;
 #[cfg(feature = "endpoint")]
+mod conversations;
+#[cfg(feature = "endpoint")]
 mod faults;
 mod files;
 #[cfg(feature = "endpoint")]
@@ -21,6 +23,10 @@ mod replay;
 mod shared_data;
 #[cfg(feature = "endpoint")]
 mod streams;
+#[cfg(feature = "endpoint")]
+mod trajectories;
+#[cfg(feature = "endpoint")]
+mod trajectories_shared_data;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -8,18 +8,18 @@ use super::provider::*;
 use super::*;
 use crate::provider::{Reply, Role, Route, ToolUse};
 
-fn text<'a>(exchange: &'a Value, key: &str) -> &'a str {
+pub(super) fn text<'a>(exchange: &'a Value, key: &str) -> &'a str {
     exchange[key].as_str().unwrap_or_default()
 }
 
-fn reply(exchange: &Value) -> Vec<u8> {
+pub(super) fn reply(exchange: &Value) -> Vec<u8> {
     match exchange.get("reply_encoding") {
         Some(_) => BASE64_STANDARD.decode(text(exchange, "reply")).unwrap(),
         None => text(exchange, "reply").into(),
     }
 }
 
-fn send(exchange: &Value, provider: &Provider, attempt: &Attempt) -> Vec<u8> {
+pub(super) fn send(exchange: &Value, provider: &Provider, attempt: &Attempt) -> Vec<u8> {
     let base = attempt.endpoint(provider.url.trim_end_matches("/v1"));
     let request = ureq::http::Request::builder().method(text(exchange, "method"));
     let request = request.uri(base + text(exchange, "path")).body(text(exchange, "request"));
