@@ -45,6 +45,7 @@
 //! | --- | --- |
 //! | write one case, or one for each row of a data set | [`#[eval_case]`](eval_case), [`golden_set!`], [`Row`] |
 //! | grade an output | [`scorers`], [`Score`], and [`judge`] to ask a model |
+//! | check what an agent did, or hold a conversation | [`Attempt::trajectory`], [`Attempt::converse`], [`SimulatedUser`] |
 //! | say that there is no verdict | [`Unknown`] |
 //! | record and replay model calls, log, or report usage | [`Attempt`] |
 //! | evaluate an unchanged application, a program, or edits to files | [`Suite::redirect`], [`Attempt::command`], [`workspace`] |

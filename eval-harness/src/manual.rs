@@ -9,4 +9,16 @@ macro_rules! pages {
     )*};
 }
 
-pages!(applications, audit, baseline, cases, data, judges, models, projects, reports, scorers);
+pages!(
+    agents,
+    applications,
+    audit,
+    baseline,
+    cases,
+    data,
+    judges,
+    models,
+    projects,
+    reports,
+    scorers
+);

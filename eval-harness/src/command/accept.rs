@@ -120,9 +120,8 @@ fn next_outputs(
             outputs.restore(name, output);
         } else if let Some((_, ended)) =
             comparison.example(|outcome| outcome.is_pass() == mostly_passes)
-            && let Some(output) = lines.get(ended)?.output_text()
         {
-            outputs.insert(name, &output);
+            outputs.insert(name, &lines.get(ended)?);
         }
     }
     Ok(outputs)

@@ -11,18 +11,26 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::AcceptedAttempt;
+use super::{AcceptedAttempt, AttemptLine};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
+use crate::score::trajectory::Outline;
 use crate::{files, text};
 
 const VERSION: u32 = 2;
 /// Longer outputs are shortened, to keep the file fit for version control.
 const OUTPUT_LIMIT: usize = 4096;
 
-/// The text of the accepted outputs.
+/// What is shown of each case as "before".
 #[derive(Debug, Default)]
-pub(crate) struct Outputs(BTreeMap<String, String>);
+pub(crate) struct Outputs(BTreeMap<String, Before>);
+
+#[derive(Debug)]
+pub(crate) struct Before {
+    output: Option<String>,
+    /// Only of an attempt that called a tool or had several replies.
+    steps: Option<Outline>,
+}
 
 /// One case's line.
 #[derive(Deserialize)]
@@ -31,6 +39,8 @@ pub(crate) struct OutputLine<'a> {
     pub(crate) case: Cow<'a, str>,
     #[serde(borrow)]
     output: Option<&'a RawValue>,
+    #[serde(borrow)]
+    steps: Option<&'a RawValue>,
     /// Left out where the output and the baseline say it all.
     #[serde(default)]
     pub(crate) attempts: Vec<AcceptedAttempt>,
@@ -93,15 +103,21 @@ impl Outputs {
     pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
         let mut outputs = BTreeMap::new();
         for line in OutputsFile::read(baseline_folder)?.lines() {
-            if let Some(Ok(output)) = line.output.map(|json| serde_json::from_str(json.get())) {
-                outputs.insert(line.case.into_owned(), output);
+            let output = line.output.and_then(|json| serde_json::from_str(json.get()).ok());
+            let steps = line.steps.and_then(|json| serde_json::from_str(json.get()).ok());
+            if output.is_some() || steps.is_some() {
+                outputs.insert(line.case.into_owned(), Before { output, steps });
             }
         }
         Ok(Self(outputs))
     }
 
     pub(crate) fn get(&self, case: &str) -> Option<&str> {
-        self.0.get(case).map(String::as_str)
+        self.0.get(case)?.output.as_deref()
+    }
+
+    pub(crate) fn steps(&self, case: &str) -> Option<&Outline> {
+        self.0.get(case)?.steps.as_ref()
     }
 
     /// The output, unless it may have been shortened.
@@ -109,16 +125,18 @@ impl Outputs {
         self.get(case).filter(|output| output.len() < OUTPUT_LIMIT / 2 || !output.ends_with('…'))
     }
 
-    pub(crate) fn insert(&mut self, case: &str, output: &str) {
-        self.0.insert(case.to_owned(), text::shorten(output, OUTPUT_LIMIT).into_owned());
+    pub(crate) fn insert(&mut self, case: &str, line: &AttemptLine) {
+        let output = line.output_text().map(|it| text::shorten(&it, OUTPUT_LIMIT).into_owned());
+        let steps = line.trajectory.as_deref().filter(|it| it.is_eventful()).map(Outline::of);
+        self.0.insert(case.to_owned(), Before { output, steps });
     }
 
-    /// Puts back an output that [`Self::remove`] gave, and that is short enough already.
-    pub(crate) fn restore(&mut self, case: &str, output: String) {
-        self.0.insert(case.to_owned(), output);
+    /// Puts back what [`Self::remove`] gave.
+    pub(crate) fn restore(&mut self, case: &str, before: Before) {
+        self.0.insert(case.to_owned(), before);
     }
 
-    pub(crate) fn remove(&mut self, case: &str) -> Option<String> {
+    pub(crate) fn remove(&mut self, case: &str) -> Option<Before> {
         self.0.remove(case)
     }
 
@@ -136,13 +154,16 @@ impl Outputs {
     ) -> io::Result<()> {
         let output = self.get(case).map(quoted);
         let attempts = attempts(output.as_deref().and_then(digest_if_whole));
-        if output.is_none() && attempts.is_empty() {
+        if output.is_none() && self.steps(case).is_none() && attempts.is_empty() {
             return Ok(());
         }
-        let case = quoted(case);
+        let (steps, case) = (self.steps(case), quoted(case));
         write!(out, "{{\"next\": {case}}}\n{{\"case\": {case}")?;
         if let Some(output) = output {
             write!(out, ", \"output\": {output}")?;
+        }
+        if let Some(steps) = steps {
+            write!(out, ", \"steps\": {}", serde_json::to_string(steps)?)?;
         }
         if !attempts.is_empty() {
             write!(out, ", \"attempts\": {}", serde_json::to_string(&attempts)?)?;

@@ -57,7 +57,10 @@ impl Summary<'_> {
             before,
             is_before_shortened: before.is_some() && self.outputs().whole(name).is_none(),
             example,
-            accepted_steps: None,
+            accepted_steps: comparison
+                .has(Change::Regression)
+                .then(|| self.outputs().steps(comparison.accepted_name()))
+                .flatten(),
         })
     }
 

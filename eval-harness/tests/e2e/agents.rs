@@ -35,7 +35,7 @@ impl Desk {
             LazyLock::new(|| super::built("agents", include_str!("suites/agent.rs")).binary());
         let project = Project::empty(name);
         project.install(&BINARY);
-        let provider = Provider::reading(|request, stream| {
+        let provider = Provider::reading(|_, request, stream| {
             let body = serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap();
             let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
             let reply = json!({"choices": [{"message": next_message(&body)}], "usage": usage});

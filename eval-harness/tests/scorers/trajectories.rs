@@ -76,7 +76,7 @@ fn each_check_says_what_went_wrong() {
 #[cfg(feature = "regex")]
 #[test]
 fn arguments_are_matched_by_pattern() {
-    let outcome = |argument, pattern| {
+    let outcome = |argument: &str, pattern: &str| {
         let written = json!([{"name": "refund", "arguments_match": {argument: pattern}}]);
         let built = [ToolCall::named("refund").matching(argument, pattern)];
         let outcome = tool_calls(refund(), written, ToolMatch::AnyOrder).outcome();

@@ -14,6 +14,13 @@ pub(crate) struct Provider {
 impl Provider {
     /// `answer` gets the number of the request, from 0, and the connection to write to.
     pub(crate) fn new(answer: impl Fn(usize, &mut TcpStream) + Send + Sync + 'static) -> Self {
+        Self::reading(move |number, _, stream| answer(number, stream))
+    }
+
+    /// As `new`, with the request too.
+    pub(crate) fn reading(
+        answer: impl Fn(usize, &str, &mut TcpStream) + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -24,10 +31,10 @@ impl Provider {
                 std::thread::spawn(move || {
                     let request = read_request(&stream);
                     let mut seen = seen.lock().unwrap();
-                    seen.push(request);
+                    seen.push(request.clone());
                     let number = seen.len() - 1;
                     drop(seen);
-                    answer(number, &mut stream);
+                    answer(number, &request, &mut stream);
                 });
             }
         });

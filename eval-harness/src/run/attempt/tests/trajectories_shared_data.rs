@@ -109,5 +109,5 @@ fn each_of_rigs_conversations_that_calls_a_tool_gives_its_calls_and_results() {
         calls += right.len();
         results += right.iter().filter(|call| call.result.is_some()).count();
     }
-    assert_eq!((conversations, calls, results), (0, 142, 0));
+    assert_eq!((conversations, calls, results), (108, 142, 77));
 }
