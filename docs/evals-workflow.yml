@@ -25,6 +25,8 @@ jobs:
       - uses: actions/checkout@v6
       - uses: Swatinem/rust-cache@v2
       - run: cargo test --locked --test evals -- --report html,junit --out "$RUNS/replay"
+      # Fails if a check can no longer fail.
+      - run: cargo test --locked --test evals -- --audit
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
@@ -67,7 +69,7 @@ jobs:
           overwrite: true
 
   # Runs however the shards ended, since a skipped job counts as a passed check.
-  # The cases of a lost shard are missing, which blocks.
+  # The cases of a lost shard are missing, and resuming runs them here.
   merge:
     needs: shard
     if: always() && (github.event_name == 'pull_request' || github.event_name == 'merge_group')
@@ -79,7 +81,11 @@ jobs:
         with:
           pattern: evals-shard-*
           path: ${{ env.RUNS }}
-      - run: cargo test --locked --test evals -- --from "$RUNS"/evals-shard-* --report html,junit --out "$RUNS/merged"
+      # A merge that needs further attempts is unresolved, and resuming makes them.
+      - run: >-
+          cargo test --locked --test evals -- --from "$RUNS"/evals-shard-* --report html,junit --out "$RUNS/merged" ||
+          cargo test --locked --test evals -- --resume --from "$RUNS/merged" --report html,junit
+      - run: cargo test --locked --test evals -- --audit
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

@@ -10,7 +10,7 @@ use crate::calls::Calls;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::gate::{BASELINE_FILE, Baseline, Conflicts, Gate, milliseconds};
-use crate::record::{Build, Cases, Checkout, Header, Outputs, OutputsFile, Runs, Target, Variant};
+use crate::record::{Build, Cases, Checkout, Header, OutputLine, Outputs, Runs, Target, Variant};
 use crate::report::VANISHED;
 use crate::run::{Context, Plan, data_files};
 
@@ -103,11 +103,9 @@ impl Setup {
         let mut baseline = Baseline::parse(&path, &bytes, conflicts)?;
         drop(bytes);
         let folder = self.baseline_folder();
-        let outputs = OutputsFile::read(&folder)?;
-        if let Some(line) = outputs.conflict() {
+        if let Some(line) = OutputLine::read_each(&folder, baseline.taking_outputs())? {
             conflicts.check(&Outputs::path(&folder), line, "it holds a merge conflict")?;
         }
-        baseline.add_outputs(outputs.lines());
         Ok(Some(baseline))
     }
 

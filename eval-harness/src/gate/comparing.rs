@@ -118,7 +118,9 @@ impl Gate {
             comparison.add_losses(loosenings);
         }
         let is_deeper = case.depth() > entry.attempts.max(case.attempts());
-        if entry.status == Status::Run && (case.is_critical() && !entry.critical || is_deeper) {
+        // A critical case that fails blocks as that.
+        let is_new_critical = case.is_critical() && !entry.critical && counts.unsuccessful() == 0;
+        if entry.status == Status::Run && (is_new_critical || is_deeper) {
             comparison.changes.push(Change::Tightened);
         }
 

@@ -92,6 +92,10 @@ impl Gate {
         if run.scope.is_whole {
             decision.check_suite();
         }
+        // While a rule is broken, that is what to mend first.
+        if !decision.tightened.is_empty() && decision.checks.iter().all(|check| check.holds) {
+            decision.block(Reason::PolicyTightened);
+        }
         decision.find_lowered_entries();
         decision
     }
@@ -159,7 +163,6 @@ impl Decision<'_> {
             (!run.judges.iter().all(JudgeStatus::may_gate), Reason::UnfitJudge),
             (needs_baseline && !gate.has_baseline, Reason::NoBaseline),
             (!self.loosened.is_empty(), Reason::PolicyLoosened),
-            (!self.tightened.is_empty(), Reason::PolicyTightened),
         ] {
             if applies {
                 self.block(reason);

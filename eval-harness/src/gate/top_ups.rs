@@ -1,7 +1,7 @@
 //! The attempts that bring the entries which accepting writes up to their depth.
 
 use super::{Comparison, Decision, Wanted};
-use crate::record::Usage;
+use crate::record::{Cause, Usage};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TopUps {
@@ -34,6 +34,8 @@ impl TopUps {
         if lacking.is_empty() {
             return;
         }
+        let mut causes = comparison.results.iter().filter_map(|(_, ended)| ended.cause);
+        self.calls_a_model |= causes.any(Cause::lacks_recording);
         let (mut spent, mut made) = (None::<Usage>, 0.0);
         for ended in comparison.results.resolved() {
             self.calls_a_model |= ended.replies().is_some();

@@ -41,7 +41,7 @@ pub(crate) use line::{AttemptLine, Ending, Event, FILE_NAME, Header, Replies, ev
 
 pub(crate) use missed::{Doubt, Missed, RequestEdit};
 pub use options::{NO_OPTIONS, Options};
-pub(crate) use outputs::{OutputLine, Outputs, OutputsFile};
+pub(crate) use outputs::{OutputLine, Outputs};
 pub(crate) use reader::{Lines, Stored, Strictness};
 pub(crate) use redaction::Redaction;
 pub(crate) use results::{Counts, Ended, Figure, Results, Span};

@@ -14,10 +14,12 @@ use serde_json::value::RawValue;
 use super::{AcceptedAttempt, AttemptLine};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
+use crate::json_lines::JsonLines;
 use crate::score::trajectory::Outline;
 use crate::{files, text};
 
 const VERSION: u32 = 2;
+const CASE: &str = "{\"case\":";
 /// Longer outputs are shortened, to keep the file fit for version control.
 const OUTPUT_LIMIT: usize = 4096;
 
@@ -33,22 +35,73 @@ pub(crate) struct Before {
 }
 
 /// One case's line.
-#[derive(Deserialize)]
 pub(crate) struct OutputLine<'a> {
-    #[serde(borrow)]
     pub(crate) case: Cow<'a, str>,
+    /// These two are JSON.
+    output: Option<&'a str>,
+    steps: Option<&'a str>,
+    /// Left out where the output and the baseline say it all.
+    pub(crate) attempts: Vec<AcceptedAttempt>,
+}
+
+#[derive(Deserialize)]
+struct StoredLine<'a> {
+    case: String,
     #[serde(borrow)]
     output: Option<&'a RawValue>,
     #[serde(borrow)]
     steps: Option<&'a RawValue>,
-    /// Left out where the output and the baseline say it all.
     #[serde(default)]
-    pub(crate) attempts: Vec<AcceptedAttempt>,
+    attempts: Vec<AcceptedAttempt>,
 }
 
-impl OutputLine<'_> {
+impl<'a> OutputLine<'a> {
+    /// Gives `take` each line that can be read; a case that needs one and has none is the gate's to
+    /// notice. Returns the number of the line on which a merge conflict starts.
+    pub(crate) fn read_each(
+        baseline_folder: &Path,
+        mut take: impl FnMut(OutputLine<'_>),
+    ) -> Result<Option<usize>> {
+        let (path, mut conflict) = (Outputs::path(baseline_folder), None);
+        for line in JsonLines::if_present(&path)? {
+            let line = line?;
+            if line.bytes.starts_with(CASE.as_bytes()) {
+                let text = String::from_utf8_lossy(&line.bytes);
+                OutputLine::parse(text.trim_ascii_end()).into_iter().for_each(&mut take);
+            } else if line.bytes.starts_with(b"<<<<<<<") {
+                conflict.get_or_insert(line.number);
+            } else if line.number == 1
+                && let Ok(files::Versioned { version }) = line.parse()
+            {
+                files::check_version(&path, version, VERSION)?;
+            }
+        }
+        Ok(conflict)
+    }
+
+    fn parse(text: &'a str) -> Option<Self> {
+        Self::parse_plain(text).or_else(|| {
+            let StoredLine { case, output, steps, attempts } = serde_json::from_str(text).ok()?;
+            let [output, steps] = [output, steps].map(|json| json.map(RawValue::get));
+            Some(Self { case: case.into(), output, steps, attempts })
+        })
+    }
+
+    /// Every run reads every line, and unoptimised serde would add a tenth to a plain row's time.
+    fn parse_plain(text: &'a str) -> Option<Self> {
+        let (case, rest) = text.strip_prefix(CASE)?.strip_prefix(" \"")?.split_once('"')?;
+        let output = rest.strip_prefix(", \"output\": ")?.strip_suffix('}')?;
+        let is_plain = output.ends_with('"') && !case.contains('\\');
+        is_plain.then(|| Self {
+            case: case.into(),
+            output: Some(output),
+            steps: None,
+            attempts: Vec::new(),
+        })
+    }
+
     pub(crate) fn digest(&self) -> Option<Fingerprint> {
-        digest_if_whole(self.output?.get())
+        digest_if_whole(self.output?)
     }
 }
 
@@ -65,36 +118,6 @@ fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The file as it is on disk, or empty if there is none.
-pub(crate) struct OutputsFile(String);
-
-impl OutputsFile {
-    pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
-        let path = Outputs::path(baseline_folder);
-        let bytes = files::read_if_present(&path)?.unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
-        let first = text.lines().next().unwrap_or_default();
-        if let Ok(files::Versioned { version }) = serde_json::from_str(first) {
-            files::check_version(&path, version, VERSION)?;
-        }
-        Ok(Self(text))
-    }
-
-    /// The number of the line on which a merge conflict starts.
-    pub(crate) fn conflict(&self) -> Option<usize> {
-        if !self.0.contains("\n<<<<<<<") {
-            return None;
-        }
-        self.0.lines().position(|line| line.starts_with("<<<<<<<")).map(|index| index + 1)
-    }
-
-    /// The lines that can be read. A case that needs one and has none is the gate's to notice.
-    pub(crate) fn lines(&self) -> impl Iterator<Item = OutputLine<'_>> {
-        let lines = self.0.lines().filter(|line| line.starts_with("{\"case\""));
-        lines.filter_map(|line| serde_json::from_str(line).ok())
-    }
-}
-
 impl Outputs {
     pub(crate) fn path(baseline_folder: &Path) -> PathBuf {
         baseline_folder.join("outputs.jsonl")
@@ -102,13 +125,13 @@ impl Outputs {
 
     pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
         let mut outputs = BTreeMap::new();
-        for line in OutputsFile::read(baseline_folder)?.lines() {
-            let output = line.output.and_then(|json| serde_json::from_str(json.get()).ok());
-            let steps = line.steps.and_then(|json| serde_json::from_str(json.get()).ok());
+        OutputLine::read_each(baseline_folder, |line| {
+            let output = line.output.and_then(|json| serde_json::from_str(json).ok());
+            let steps = line.steps.and_then(|json| serde_json::from_str(json).ok());
             if output.is_some() || steps.is_some() {
                 outputs.insert(line.case.into_owned(), Before { output, steps });
             }
-        }
+        })?;
         Ok(Self(outputs))
     }
 

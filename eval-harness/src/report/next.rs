@@ -110,6 +110,9 @@ fn steps(summary: &Summary<'_>) -> Vec<Step> {
     }
     if decision.has(Reason::CriticalFailure) {
         steps.push(step("fix the critical cases: accepting cannot make their failure pass", None));
+        if matches!(decision.accepted, Some(Accepted::Refused(Refusal::Because(_)))) {
+            return steps;
+        }
     }
     if decision.has(Reason::Floor) || decision.has(Reason::Budget) {
         steps.push(step(

@@ -7,10 +7,12 @@ use super::{Summary, wording};
 use crate::gate::{BeforeAndNow, Shift, Spread};
 use crate::record::Aspect;
 use crate::score::confusion::{Confusion, LabelRow};
-use crate::text::count;
+use crate::text::{count, one_line};
 
 /// So many parts and labels get a line. The tables and `report.json` have the rest.
 const LINES: usize = 12;
+const GRID_COLUMNS: usize = 7;
+const CELL_WIDTH: usize = 9;
 
 impl<'a> Summary<'a> {
     /// The pass rate of each part, the largest fall first.
@@ -66,6 +68,28 @@ impl<'a> Summary<'a> {
             ("label", format!("{label}: precision {precision}; recall {recall}; F1 {f1}{mistakes}"))
         };
         tables.take(LINES).map(line).collect()
+    }
+
+    /// The first confusion table as a grid, if it is small enough for a terminal. A row is what was
+    /// expected, and a column what was predicted.
+    pub(super) fn confusion_lines(&self) -> Vec<String> {
+        let tables = self.decision.figures.quality.confusion.values();
+        let Some(table) = tables.filter_map(|table| table.now.as_ref()).next() else {
+            return Vec::new();
+        };
+        let columns = table.columns();
+        if columns.len() > GRID_COLUMNS {
+            return Vec::new();
+        }
+        let cell = |text: &str| format!("{:>CELL_WIDTH$.CELL_WIDTH$} ", one_line(text));
+        let head = [""].into_iter().chain(columns.iter().copied()).chain(["(other)"]).map(cell);
+        let mut lines = vec![head.collect::<String>()];
+        for (label, row) in &table.labels {
+            let counts = columns.iter().map(|column| row.predicted.get(*column).unwrap_or(&0));
+            let counts = counts.chain([&row.other]).map(|times| cell(&times.to_string()));
+            lines.push(cell(label) + &counts.collect::<String>());
+        }
+        lines
     }
 }
 

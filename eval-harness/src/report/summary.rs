@@ -126,9 +126,11 @@ impl<'a> Summary<'a> {
     /// passes: with nothing to compare, only what would become a known failure needs a look.
     pub(super) fn worth_showing(&self) -> impl Iterator<Item = &'a Comparison<'a>> {
         let is_cut_short = self.run.ending != Ending::Finished;
-        self.notable.iter().copied().filter(move |Comparison { counts, .. }| {
+        self.notable.iter().copied().filter(move |Comparison { counts, reasons, .. }| {
             !(is_cut_short && counts.missing > 0 && counts.unknown + counts.unsuccessful() == 0)
-                && (self.decision.gate.has_baseline || counts.pass < counts.declared)
+                && (self.decision.gate.has_baseline
+                    || counts.pass < counts.declared
+                    || reasons.contains(&Reason::CriticalFailure))
         })
     }
 

@@ -138,12 +138,16 @@ impl Screen {
         );
         self.fields(rates(summary));
         self.fields(results(summary));
+        self.fields(summary.label_lines());
+        for (index, line) in summary.confusion_lines().iter().enumerate() {
+            let label = if index == 0 { "confusion:" } else { "" };
+            self.line(format_args!("  {label:>10} {line}"));
+        }
         if summary.decision.passes() {
             self.fields(summary.judge_warnings().map(|line| ("judge", line)));
             let rules = summary.decision.checks.len();
             self.fields((rules > 0).then(|| ("ok", count(rules, "rule"))));
         } else {
-            self.fields(summary.label_lines());
             self.fields(summary.judge_lines().into_iter().map(|line| ("judge", line)));
             self.rules(summary);
         }

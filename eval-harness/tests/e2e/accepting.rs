@@ -145,8 +145,8 @@ fn a_damaged_or_newer_baseline_is_bad_input_and_stays_as_it_is() {
         ),
         (sound.replacen("\"passes\"", "\"pases\"", 1), "unknown field `pases`"),
         (
-            sound.replace("\"version\": 1", "\"version\": 2"),
-            "baseline.json:8: its format is version 2",
+            sound.replace("\"version\": 2", "\"version\": 3"),
+            "baseline.json:8: its format is version 3",
         ),
         (r#"{"cases": [], "version": 9}"#.to_owned(), "a newer release wrote it"),
     ] {
@@ -229,4 +229,42 @@ fn a_conflict_is_bad_input_until_accepted_and_keeps_both_reasons() {
         puppet.script("a=F").accept().run(&[]).exits(0);
         assert_eq!(puppet.entry("a")["reasons"], json!(["ours", "theirs"]));
     }
+}
+
+#[test]
+fn a_prompt_edit_and_a_new_row_merge_in_plain_git() {
+    let rows = "a b c d";
+    for new in ["a", "c", "d"] {
+        let puppet = Puppet::new("branches-prompt", &rows.replace(new, ""));
+        let record = |prompt: &str, rows: &str, said: &str| {
+            let ids = rows.split_whitespace();
+            puppet.rows(rows).set(json!({"prompt": prompt, "pin": ids.clone().count()}));
+            puppet.script(&ids.map(|id| format!("{id}=:{said} ")).collect::<String>());
+            puppet.run(&["--live", "--accept"]).exits(0);
+        };
+        record("one", &rows.replace(new, ""), "yes");
+        puppet.write("tests/evals/.gitattributes", "");
+        let before = puppet.read(BASELINE);
+        let edit = || {
+            record("two", &rows.replace(new, ""), "yes!");
+            assert_eq!(puppet.read(BASELINE), before);
+        };
+        merge(&puppet, edit, || record("one", rows, "yes")).exits(0);
+        puppet
+            .rows(rows)
+            .set(json!({"pin": 4}))
+            .run(&["--live"])
+            .exits(0)
+            .says("1 live, 3 replayed");
+    }
+}
+
+#[test]
+fn a_conflict_in_the_outputs_names_the_command_that_mends_it() {
+    let puppet = Puppet::new("branches-outputs", "a");
+    puppet.accept().write("tests/evals/.gitattributes", "");
+    let say = |script: &str| _ = puppet.script(script).accept();
+    merge(&puppet, || say("a=:yes!"), || say("a=:yes?")).exits(1);
+    puppet.run(&[]).exits(2).says("outputs.jsonl:4: it holds a merge conflict").says("-- --accept");
+    puppet.accept().run(&[]).exits(0);
 }

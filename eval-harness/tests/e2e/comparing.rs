@@ -89,8 +89,9 @@ fn an_edit_that_makes_a_wrong_output_pass_is_never_a_win() {
         .patch("b", &json!({"expected": "no"}));
     let report = puppet.run(&[]).blocks(&["edited"]);
     assert_eq!((&report["edited"], &report["wins"]), (&names("b"), &names("")));
+    puppet.run(&["--accept"]).blocks(&["edited", "not_accepted"]);
+    puppet.run(&["--accept", "--reason", "no is right"]).exits(0);
     puppet
-        .accept()
         .patch("a", &json!({"input": "other"}))
         .run(&[])
         .says("its input was edited")
@@ -166,7 +167,7 @@ fn code_can_be_reformatted_and_moved_but_not_bent_into_a_win() {
     let report = project.build().run(&[]).blocks(&["edited"]);
     assert_eq!(
         (&report["edited"], &report["wins"]),
-        (&json!(["billing::doubles_five"]), &json!([]))
+        (&json!(["billing::doubles_five", "billing::doubles_two"]), &json!([]))
     );
     assert_eq!(report["difference"]["mean"], 0.25);
     assert_eq!(report["code_changed"], json!(["billing::doubles_five", "billing::doubles_two"]));

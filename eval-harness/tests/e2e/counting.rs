@@ -86,18 +86,18 @@ fn only_a_suspicious_case_is_confirmed_and_confirmations_stay_out_of_the_rates()
     puppet.set(json!({"attempts": 5, "cost": 0.5})).accept().script("c07=F c08=FFFFFP");
     let ran = puppet.run(&[]);
     let report = ran
-        .says("passed 0/22 confirmation attempts")
+        .says("passed 0/3 confirmation attempts")
         .says("suspected drop: set::c08")
         .blocks(&["regression"]);
     assert_eq!((&report["regressions"], &report["suspected"]), (&names("c07"), &names("c08")));
-    assert_eq!((&report["confirmation_attempts"], puppet.calls().len()), (&json!(26), 276));
+    assert_eq!((&report["confirmation_attempts"], puppet.calls().len()), (&json!(6), 256));
     assert_eq!(
         (&report["usage"]["cost_usd"], &report["confirmation_usage"]["cost_usd"]),
-        (&json!(125.0), &json!(13.0))
+        (&json!(125.0), &json!(3.0))
     );
     assert_range(&report["pass_rate"], 0.96, 0.96);
 
-    puppet.run(&["c07"]).says("passed 0/22").blocks(&["regression"]);
+    puppet.run(&["c07"]).says("passed 0/3").blocks(&["regression"]);
     puppet.run(&["--accept", "--reason", "lost"]).exits(0);
     assert_eq!(
         [puppet.entry("c07")["passes"].take(), puppet.entry("c08")["passes"].take()],
@@ -125,11 +125,11 @@ fn a_plain_break_or_one_critical_failure_blocks_in_a_large_suite() {
     puppet
         .script("c00=F c02=F")
         .run(&["--exact", "set::c00"])
-        .says("0/28 confirmation")
+        .says("0/134 confirmation")
         .blocks(&["regression"]);
     puppet.script("c01=PF").run(&["--exact", "set::c01"]).blocks(&["critical_failure"]);
-    // The mirror of a plain break proves too little to block, and enough to raise the entry.
-    puppet.run(&["--exact", "set::c02"]).exits(0);
+    // The mirror of a plain break is tried until it is proven too.
+    puppet.run(&["--exact", "set::c02"]).blocks(&["win"]);
     puppet.run(&["--exact", "set::c02", "--accept"]).exits(0);
     assert_eq!(puppet.entry("c02")["passes"], 2);
 }
@@ -192,7 +192,7 @@ fn rows_that_come_in_groups_widen_the_interval() {
 #[test]
 fn a_lower_rate_over_more_attempts_is_accepted_only_with_a_reason() {
     let puppet = Puppet::new("sliding", "a b");
-    puppet.set(json!({"attempts": 5})).accept().set(json!({"attempts": 6})).script("a=PPPF");
+    puppet.set(json!({"attempts": 5})).accept().set(json!({"attempts": 6})).script("a=PPPFP");
     puppet.run(&[]).exits(0);
     puppet.run(&["--accept", "set::a"]).says("needs --reason").blocks(&["not_accepted"]);
     puppet.run(&["--accept", "--reason", "measured better"]).exits(0);

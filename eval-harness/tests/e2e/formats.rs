@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use crate::kit::{BASELINE, Project, Ran};
+use crate::kit::{BASELINE, Project, Puppet, Ran};
 
 fn folder(sample: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/e2e/formats/v1").join(sample)
@@ -55,19 +55,35 @@ fn troubled(project: &Project, trouble: &str) -> Ran {
 fn assert_opens_whole(project: &Project, replayed_calls: usize) -> Value {
     let baseline = || serde_json::from_str::<Map<_, _>>(&project.read(BASELINE)).unwrap();
     let stored = baseline();
-    let report = project.run(&[]).exits(0).report();
+    let report = project.run(&[]).exits(0).says("accepting once will protect values").report();
     assert_eq!(report["code_changed"], json!([]));
     assert_eq!([&report["replayed_calls"], &report["live_calls"]], [replayed_calls, 0]);
     project.run(&["--accept"]).exits(0);
     let cases = project.path("tests/evals/recordings/default").read_dir().unwrap();
     assert!(cases.flatten().all(|it| it.path().is_file() || it.file_name() == "shared"));
     assert_eq!(project.run(&[]).exits(0).report()["replayed_calls"], replayed_calls);
+    project.run(&[]).exits(0).never_says("accepting once");
     let accepted = baseline();
     assert!(accepted.keys().eq(stored.keys()), "{accepted:#?}");
+    let outputs = project.read("tests/evals/outputs.jsonl");
     // A later release may add fields, and may lose none.
     for (name, entry) in &stored {
         for (field, value) in entry.as_object().into_iter().flatten() {
-            assert_eq!(&accepted[name][field], value, "{field} of {name}");
+            let now = &accepted[name][field];
+            match field.as_str() {
+                "replies" => {
+                    let mut replies = value.as_array().unwrap().iter().filter_map(Value::as_str);
+                    assert!(replies.all(|it| outputs.contains(&it[..16])), "{name}: {outputs}");
+                }
+                "judges" => assert!(now.as_object().unwrap().values().eq([value]), "{now}"),
+                "settings" => {
+                    let mut with_todays_defaults = value.clone();
+                    with_todays_defaults["confirm_up_to"] = json!(60);
+                    with_todays_defaults["max_score_drop"] = json!(0.05);
+                    assert_eq!(now, &with_todays_defaults);
+                }
+                _ => assert_eq!(now, value, "{field} of {name}"),
+            }
         }
     }
     report
@@ -128,4 +144,41 @@ fn a_calibration_keeps_its_judge_fit_and_its_rows_spent() {
 
     project.edit("tests/evals.rs", "is polite", "is courteous").build();
     project.run(&["--calibrate", "--held-out", "--live"]).exits(2).says("spent");
+}
+
+#[test]
+fn a_scorer_that_was_mended_since_version_1_shows_as_an_edit() {
+    let project = plain("format-mended");
+    // As if the release that wrote the baseline had failed the output that it kept.
+    let baseline = project.read(BASELINE);
+    let (row, _) = baseline.split_once(r#""case table::"#).unwrap().1.split_once('}').unwrap();
+    project.edit(BASELINE, row, &row.replace(r#""passes":1"#, r#""passes":0"#));
+    let report = project.run(&[]).says("its check has changed").blocks(&["edited"]);
+    assert_eq!(report["wins"], json!([]));
+}
+
+#[test]
+fn version_1_entries_protect_values_once_each_is_accepted() {
+    let puppet = Puppet::new("format-values", "a b");
+    puppet.accept().edit(BASELINE, r#""version": 2"#, r#""version": 1"#);
+    puppet.set(json!({"scorer": "graded"})).script("a=:0.9 b=:0.9").run(&[]).exits(0);
+    puppet.run(&["--accept", "set::a"]).exits(0);
+    let report =
+        puppet.script("a=:0.6 b=:0.6").run(&[]).says("accepting once").blocks(&["regression"]);
+    assert_eq!(report["regressions"], json!(["set::a"]));
+}
+
+/// The folders of `formats/v2` are projects of the puppet suite.
+#[test]
+fn version_2_replays_guards_and_is_accepted_byte_for_byte() {
+    for (sample, lost) in [("parts", "y"), ("values", "9"), ("labels", "s")] {
+        let puppet = Puppet::new("format-2", "a b");
+        copy_in(&puppet, folder("../v2").join(sample));
+        let files = || [BASELINE, "tests/evals/outputs.jsonl"].map(|file| puppet.read(file));
+        let stored = files();
+        puppet.run(&[]).exits(0).says("2 replayed");
+        puppet.accept();
+        assert_eq!(files(), stored);
+        puppet.set(json!({"loses": lost})).run(&[]).blocks(&["regression"]);
+    }
 }

@@ -32,14 +32,14 @@ impl Baseline {
         self.entries.binary_search_by(|(entry, _)| (**entry).cmp(name)).ok()
     }
 
-    /// Gives the entries their accepted attempts.
-    pub(crate) fn add_outputs<'a>(&mut self, lines: impl IntoIterator<Item = OutputLine<'a>>) {
+    /// A function that gives each line of `outputs.jsonl` to its entry.
+    pub(crate) fn taking_outputs(&mut self) -> impl FnMut(OutputLine<'_>) {
         let mut next = 0;
-        for line in lines {
+        move |line| {
             // Both files are in name order, so the search is seldom needed.
             let is_next = self.entries.get(next).is_some_and(|(name, _)| **name == *line.case);
             let found = if is_next { Some(next) } else { self.position(&line.case) };
-            let Some(position) = found else { continue };
+            let Some(position) = found else { return };
             let entry = &mut self.entries[position].1;
             entry.accepted.add(line, entry.tally());
             next = position + 1;

@@ -76,7 +76,7 @@ fn a_broad_gain_lowers_no_entry_without_a_reason() {
 
 #[test]
 fn one_large_fall_is_no_broad_drop() {
-    let cases = cases(12, 5, 5);
+    let cases = cases(50, 5, 5);
     let baseline = accept(&cases, None, None, |_, _| verdict(true)).unwrap();
     let gate = gate(&cases, Some(&baseline));
     let run = run(&cases, &gate, |case, index| step(if case == 0 { "FFFFFP" } else { "P" }, index));

@@ -133,12 +133,15 @@ fn noise_table() {
     for (count, declared, depth) in [(50, 1, 20), (500, 1, 20), (50, 1, 5), (50, 5, 5)] {
         let mut world = World::new(count, declared, depth, 2000);
         let (alarms, attempts) = world.false_alarms(MIXED);
-        let others = [
-            world.false_alarms(|_| Truth::Chance(0.5)).0,
-            world.false_alarms(|_| Truth::Chance(0.95)).0,
-            world.blocked(GRADED, if count == 50 { 10 } else { 0 }, |truth| truth).0,
-        ];
-        let broad = [MIXED, GRADED].map(|choose| world.blocked(choose, 0, Truth::lower).0);
+        // The large suite is slow to simulate, and has only the rows of mixed verdicts.
+        let mut others = Vec::new();
+        if count == 50 {
+            others.push(world.false_alarms(|_| Truth::Chance(0.5)).0);
+            others.push(world.false_alarms(|_| Truth::Chance(0.95)).0);
+            others.push(world.blocked(GRADED, 10, |truth| truth).0);
+        }
+        let mut broad = vec![world.blocked(MIXED, 0, Truth::lower).0];
+        broad.extend((count == 50).then(|| world.blocked(GRADED, 0, Truth::lower).0));
         world.runs = 10_000;
         let falls = [(0.99, 0.02), (0.99, 0.5), (0.8, 0.2), (0.6, 0.0)];
         let falls = falls.map(|(before, now)| world.fall_named(before, now));
@@ -146,9 +149,9 @@ fn noise_table() {
         let win = world.named(Truth::Chance(0.02), Truth::Chance(0.99), Change::Win);
 
         let mut column = vec![format!("{count} cases, {declared} of {depth}"), percent(alarms)];
-        column.extend(others.map(percent));
+        column.extend(others.iter().copied().map(percent));
         column.push(format!("{attempts:.2}"));
-        column.extend(falls.into_iter().chain([value, win]).chain(broad).map(percent));
+        column.extend(falls.into_iter().chain([value, win]).chain(broad.clone()).map(percent));
         println!("{}", column.join(" | "));
         columns.push((alarms, others, attempts, falls, broad[0]));
     }

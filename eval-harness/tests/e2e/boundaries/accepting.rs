@@ -57,12 +57,12 @@ fn a_first_accept_of_a_part_stores_the_policy_and_keeps_the_users_attributes() {
 }
 
 #[test]
-fn more_attempts_become_the_reference_unless_they_hold_a_suspected_drop() {
+fn more_attempts_become_the_reference() {
     let puppet = Puppet::new("edge-reference", "a b");
     puppet.set(json!({"attempts": 5})).accept();
     puppet.set(json!({"attempts": 6})).script("a=FP b=FFFFFFP");
     puppet.run(&["--accept", "--reason", "more attempts"]).exits(0);
-    assert_eq!([tally(&puppet, "a"), tally(&puppet, "b")], ["5/6", "5/5"]);
+    assert_eq!([tally(&puppet, "a"), tally(&puppet, "b")], ["5/6", "0/6"]);
 }
 
 #[test]

@@ -47,16 +47,16 @@ fn a_pass_with_no_call_is_an_edit_and_a_failure_is_a_regression() {
 }
 
 #[test]
-fn a_part_accepts_new_replies_only_if_they_keep_the_counts() {
+fn new_replies_that_a_part_accepted_wait_for_the_suites_test() {
     let puppet = recorded("edge-part", "a b c", "");
-    let replies = |id| puppet.entry(id)["replies"].take();
-    let before = replies("a");
+    let waiting =
+        || puppet.read(super::OUTPUTS).lines().filter(|it| it.contains("partial")).count();
     puppet.set(json!({"prompts": "bbbbb"})).script("a=FP");
     puppet.run(&["--live", "--accept", "--skip", "set::c"]).exits(0);
-    assert_eq!(replies("a"), before);
-    assert_ne!(replies("b"), before);
+    assert_eq!(waiting(), 2);
 
     puppet.run(&["--live", "--accept"]).exits(0);
-    assert!(replies("a")[0].as_str().unwrap().ends_with(" fail"));
+    assert_eq!(waiting(), 0);
+    assert!(puppet.read(super::OUTPUTS).contains(r#"{"attempt":0,"passed":false"#));
     assert_eq!(tally(&puppet, "a"), "5/5");
 }

@@ -67,7 +67,7 @@ fn a_broad_gain_passes_only_if_wins_are_allowed_and_no_scorer_changed() {
     let shift = puppet.script("").run(&[]).exits(0).report()["shift"].take();
     assert_eq!([&shift["proven"], &shift["cases"]], [&json!(true), &json!(12)]);
     assert!((shift["mean"].as_f64().unwrap() - 0.2).abs() < 1e-9, "{shift}");
-    puppet.install(&calling("edge-other-scorer", "").binary()).run(&[]).blocks(&["broad_gain"]);
+    puppet.install(&calling("edge-other-scorer", "").binary()).run(&[]).blocks(&["edited"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn only_a_run_that_selects_something_misses_the_baseline() {
 fn a_source_is_required_of_added_cases_alone() {
     let puppet = Puppet::new("edge-source", "a");
     puppet.accept().set(json!({"require_source": true}));
-    puppet.script("a=F").run(&[]).blocks(&["regression"]);
+    puppet.script("a=F").run(&[]).blocks(&["regression", "policy_tightened"]);
 }
 
 #[test]

@@ -93,7 +93,11 @@ fn marking_it_uncalibrated_or_easing_its_limits_needs_a_reason() {
         judged.set(name, value).run(&[]).blocks(&["policy_loosened"]);
         judged.unset(name);
     }
-    judged.set("RUBRIC", "Another.").run(&["--live"]).says("spent").blocks(UNFIT);
+    judged
+        .set("RUBRIC", "Another.")
+        .run(&["--live"])
+        .says("spent")
+        .blocks(&["unfit_judge", "edited"]);
     judged
         .set("UNCALIBRATED", "labels are coming")
         .run(&["--accept"])
@@ -118,7 +122,7 @@ fn a_pass_gained_by_changing_the_judge_is_no_win() {
         .run(&["--live", "--accept"])
         .exits(0);
     let ran = judged.unset("ACCEPTS").set("RUBRIC", "Be kinder.").run(&["--live"]);
-    assert_eq!(ran.blocks(&["edited"])["edited"], json!(["blocking::a"]));
+    assert_eq!(ran.blocks(&["edited"])["edited"], json!(["awaiting::a", "blocking::a"]));
 }
 
 #[test]
@@ -155,4 +159,13 @@ fn a_providers_model_names_its_feature_when_that_is_off() {
         fn main() {}"#;
     let built = crate::kit::Project::new("judge-feature-off", evals).cargo(&["test", "--no-run"]);
     built.exits(101).says(r#"features = ["judge"]"#).says("due to 1 previous error");
+}
+
+#[test]
+fn a_judge_that_a_helper_no_longer_asks_needs_a_reason() {
+    let judged = Judged::green("judge-dropped");
+    let refused = judged.set("JUDGE_DROPPED", "1").run(&["--accept"]);
+    refused.says("its judge `right` is no longer asked");
+    refused.blocks(&["loosened", "edited", "not_accepted"]);
+    judged.run(&["--accept", "--reason", "it cost too much"]).exits(0);
 }

@@ -97,7 +97,11 @@ golden_set! {
     name: blocking,
     rows: [{ id: "a", input: "good one", criterion: "is right", must_not_include: "sorry" }],
     system: |row| row.input.clone() + &var("SUFFIX").unwrap_or_default(),
-    scorer: |reply, row, attempt| JUDGE.score(reply, row, attempt),
+    scorer: |reply, row, attempt| judged(reply, row, attempt),
+}
+
+fn judged(reply: &str, row: &Row, attempt: &Attempt) -> Score {
+    if var("JUDGE_DROPPED").is_ok() { Score::pass() } else { JUDGE.score(reply, row, attempt) }
 }
 
 golden_set! {
