@@ -126,7 +126,7 @@ impl Caller {
                     live.start(None);
                     let value = made.insert(make.take()?());
                     let (json, _) = encode::<T>(&live, value).ok()?;
-                    live.record(Reply::Value(json.clone()).into()).ok().map(|()| json)
+                    live.record(Reply::Value(json.clone().into()).into()).ok().map(|()| json)
                 }
             }
         });
@@ -190,7 +190,7 @@ fn record<T: Serialize + DeserializeOwned, E: Debug>(
     live.record(Answered {
         usage: usage.map(Bill::Reported),
         uncounted: Some(uncounted.into()),
-        ..Reply::Value(json).into()
+        ..Reply::Value(json.into()).into()
     })?;
     Ok(value)
 }

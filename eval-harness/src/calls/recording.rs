@@ -70,7 +70,7 @@ pub(crate) enum Reply {
         content_encoding: Option<String>,
         body: Body,
     },
-    Value(Box<RawValue>),
+    Value(Json),
     /// None came before the attempt reached this limit.
     Timeout {
         limit_ms: u64,
@@ -84,10 +84,37 @@ pub(crate) enum Reply {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Body {
-    Json(Box<RawValue>),
+    Json(Json),
     /// Lines, or the events of a stream, each with its ending.
     Text(Vec<String>),
     Base64(String),
+}
+
+/// JSON as it was written. Unlike a `RawValue`, it can be made without reading it through.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "Box<RawValue>")]
+pub(crate) struct Json(String);
+
+impl Json {
+    pub(crate) fn get(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<Box<RawValue>> for Json {
+    fn from(raw: Box<RawValue>) -> Self {
+        Self(Box::<str>::from(raw).into())
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // A text that was damaged in its file is kept as a string.
+        match serde_json::from_str::<&RawValue>(&self.0) {
+            Ok(raw) => raw.serialize(serializer),
+            Err(_) => self.0.serialize(serializer),
+        }
+    }
 }
 
 impl Reply {
@@ -162,10 +189,10 @@ impl Reply {
         }
     }
 
-    fn set_text(&mut self, text: String) {
+    pub(super) fn set_text(&mut self, text: String) {
         match self {
             Self::Value(json) | Self::Http { body: Body::Json(json), .. } => {
-                *json = RawValue::from_string(text).unwrap_or_default();
+                *json = Json(text);
             }
             Self::Http { body: Body::Text(parts), .. } => {
                 *parts = text.split_inclusive('\n').map(str::to_owned).collect();

@@ -77,7 +77,9 @@ impl Head {
         let body = match str::from_utf8(bytes) {
             Err(_) => Body::Base64(BASE64_STANDARD.encode(bytes)),
             Ok(text) => match serde_json::from_str::<Box<RawValue>>(text) {
-                Ok(json) if json.get() == text && !text.contains(['\n', '\r']) => Body::Json(json),
+                Ok(json) if json.get() == text && !text.contains(['\n', '\r']) => {
+                    Body::Json(json.into())
+                }
                 _ => {
                     let ending = if self.is("event-stream") && text.contains("\n\n") {
                         "\n\n"

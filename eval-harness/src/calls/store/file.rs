@@ -52,7 +52,7 @@ impl CaseFile {
                 files::check_version_at(path, line.number, version, VERSION)?;
                 continue;
             }
-            match line.parse::<Line>() {
+            match Line::with_long_reply(&line.bytes).map_or_else(|| line.parse(), Ok) {
                 Ok(read) => file.entries.push(read.into_entry()),
                 // A kill has cut the last line short.
                 Err(_) if !line.bytes.ends_with(b"\n") && !is_json(&line.bytes) => {}

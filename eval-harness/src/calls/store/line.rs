@@ -50,7 +50,6 @@ pub(super) struct Line {
     answer: Value,
     #[serde(default, skip_serializing_if = "Not::not")]
     truncated: bool,
-    reply: Reply,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     redactions: Vec<Redaction>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,6 +59,8 @@ pub(super) struct Line {
     overlap: Overlap,
     #[serde(default, skip_serializing_if = "Not::not")]
     new: bool,
+    /// Comes last, so that a long one can be cut off the line.
+    reply: Reply,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -71,6 +72,23 @@ impl Line {
     pub(super) fn attempt_of(bytes: &[u8]) -> Option<u32> {
         let digits = bytes.strip_prefix(br#"{"attempt":"#)?.split(|byte| *byte == b',').next()?;
         str::from_utf8(digits).ok()?.parse().ok()
+    }
+
+    /// Reads a line whose reply is long JSON without reading that through, which for thousands of
+    /// embeddings takes most of a replay. `None` for any other line.
+    pub(super) fn with_long_reply(bytes: &[u8]) -> Option<Self> {
+        const LONG: usize = 4096;
+        let line = str::from_utf8(bytes.get(LONG..).and(bytes.strip_suffix(b"\n"))?).ok()?;
+        let (head, reply) = line.trim_end().split_once(r#","reply":{"#)?;
+        let (start, end) = match reply.starts_with(r#""value":"#) {
+            true => (r#""value":"#, "}}"),
+            false => (r#""body":{"json":"#, "}}}}"),
+        };
+        let (status, json) = reply.strip_suffix(end)?.split_once(start)?;
+        let hollow = format!(r#"{head},"reply":{{{status}{start}0{end}"#);
+        let mut line: Self = serde_json::from_str(&hollow).ok()?;
+        line.reply.set_text(json.to_owned());
+        Some(line)
     }
 
     pub(super) fn bytes(entry: Entry) -> Vec<u8> {

@@ -97,3 +97,13 @@ fn a_request_that_is_edited_in_the_file_does_not_get_the_old_reply() {
     std::fs::write(&project.files()[0], project.recorded_text().replace("kind", "rude")).unwrap();
     assert_has(&unknown(project.replay().attempt(|at| ask(at, "be rude", 2))), "no recording");
 }
+
+#[test]
+fn a_long_reply_is_replayed_whole_even_if_its_request_looks_like_a_reply() {
+    let (project, numbers) = (Project::new(), Vec::from_iter(0..2000));
+    for key in [json!("plain"), json!({"a": 1, "reply": {"value": 2}})] {
+        let call = |value: Vec<u32>| |at: &Attempt| at.recorded(&key, || Ok::<_, ()>(value));
+        resolved(project.live().attempt(call(numbers.clone()))).unwrap();
+        assert_eq!(resolved(project.replay().attempt(call(Vec::new()))).unwrap(), numbers);
+    }
+}
