@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::spelling;
@@ -21,6 +23,8 @@ pub(crate) struct Secrets {
     known: Vec<String>,
     /// The values of the variables that the suite declares no secret.
     pub(super) harmless: Vec<String>,
+    /// Texts of requests that hold no known secret. A conversation sends each again at every turn.
+    clean: BTreeSet<String>,
 }
 
 impl Default for Secrets {
@@ -42,7 +46,7 @@ impl Secrets {
         const ENDINGS: [&str; 6] =
             ["API_KEY", "ACCESS_KEY", "SECRET_KEY", "_TOKEN", "_SECRET", "_PASSWORD"];
         let harmless = variables().filter(|(name, _)| not_secret.contains(name));
-        let mut this = Self { known: Vec::new(), harmless: harmless.map(|it| it.1).collect() };
+        let mut this = Self::but_for(harmless.map(|it| it.1).collect());
         for (name, value) in variables() {
             if value.len() >= 16 && ENDINGS.iter().any(|ending| name.ends_with(ending)) {
                 this.learn(&value);
@@ -56,6 +60,10 @@ impl Secrets {
         let _ = LISTENER.set(listener);
     }
 
+    fn but_for(harmless: Vec<String>) -> Self {
+        Self { known: Vec::new(), harmless, clean: BTreeSet::new() }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.known.is_empty()
     }
@@ -64,6 +72,7 @@ impl Secrets {
         let is_new = !self.known.iter().chain(&self.harmless).any(|known| known == secret);
         if is_new && secret.len() >= 4 && secret != REDACTED {
             LISTENER.get().inspect(|listener| listener(secret));
+            self.clean.clear();
             self.known.push(secret.to_owned());
             self.known.sort_by_key(|known| std::cmp::Reverse(known.len()));
         }
@@ -96,7 +105,7 @@ impl Secrets {
     /// A reply without the tokens that it grants, which are learned. No later run can have them,
     /// so a replay hands out the blank as the token. Secrets of the `environment` are left.
     pub(crate) fn without_grants(&mut self, reply: &str, environment: &Self) -> String {
-        let mut granted = Self { known: Vec::new(), harmless: environment.known.clone() };
+        let mut granted = Self::but_for(environment.known.clone());
         granted.harmless.extend_from_slice(&self.harmless);
         granted.take_fields(&mut serde_json::from_str(reply).unwrap_or_default());
         let mut reply = reply.to_owned();
@@ -108,9 +117,12 @@ impl Secrets {
     }
 
     /// Blanks the secrets in every text and field name of a request.
-    pub(crate) fn redact_request(&self, request: &mut Value) {
+    pub(crate) fn redact_request(&mut self, request: &mut Value) {
         match request {
-            Value::String(text) => self.sought(false).for_each(|secret| blank(text, secret)),
+            Value::String(text) if !self.is_empty() && !self.clean.contains(text) => {
+                self.sought(false).for_each(|secret| blank(text, secret));
+                self.clean.insert(text.clone());
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact_request(item)),
             Value::Object(fields) => {
                 fields.values_mut().for_each(|field| self.redact_request(field));

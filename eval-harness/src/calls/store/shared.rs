@@ -124,15 +124,10 @@ impl Candidates {
     fn add_texts(&mut self, value: &Value, before: &Value) {
         match value {
             _ if value == before => {}
-            Value::String(text) if text.len() >= SHORTEST => {
-                // A prompt that grows with each turn is counted as it began.
-                if !before
-                    .as_str()
-                    .is_some_and(|old| old.len() >= SHORTEST && text.starts_with(old))
-                {
-                    self.texts.insert(text.clone());
-                }
-            }
+            Value::String(text) if text.len() < SHORTEST => {}
+            // A prompt that grows with each turn is counted as it began.
+            Value::String(text) if before.as_str().is_some_and(|old| grew(old, text)) => {}
+            Value::String(text) => _ = self.texts.insert(text.clone()),
             Value::Array(items) => {
                 items
                     .iter()
@@ -145,6 +140,10 @@ impl Candidates {
             _ => {}
         }
     }
+}
+
+fn grew(old: &str, new: &str) -> bool {
+    old.len() >= SHORTEST && new.starts_with(old)
 }
 
 /// How many of `cases` have each item.

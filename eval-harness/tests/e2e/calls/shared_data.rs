@@ -1,7 +1,6 @@
 //! tau-bench's published conversations, sent call by call.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use super::*;
 
@@ -14,21 +13,19 @@ const TRANSCRIPTS: &str = concat!(
 #[ignore = "reads ../shared/data"]
 fn two_hundred_conversations_take_at_most_4_mb_in_250_files() {
     let all: Vec<Value> = serde_json::from_slice(&std::fs::read(TRANSCRIPTS).unwrap()).unwrap();
-    // Trials of one task may begin alike and go on differently, so these are served in order.
-    let mut replies: HashMap<String, Vec<Value>> = HashMap::new();
-    for messages in all.iter().rev().map(|it| it["traj"].as_array().unwrap()) {
+    let mut replies: HashMap<String, Value> = HashMap::new();
+    for messages in all.iter().map(|it| it["traj"].as_array().unwrap()) {
         for (turn, message) in messages.iter().enumerate().filter(|it| it.1["role"] == "assistant")
         {
-            replies.entry(json!(messages[1..turn]).to_string()).or_default().push(message.clone());
+            replies.insert(json!(messages[1..turn]).to_string(), message.clone());
         }
     }
-    let replies = Mutex::new(replies);
     let inputs: Vec<_> = (0..all.len()).map(|index| format!("transcript {index}")).collect();
     let app = App::new("calls-tau-bench", &inputs, move |request| {
         let history = json!(request["messages"].as_array().unwrap()[1..]).to_string();
-        completion(&replies.lock().unwrap().get_mut(&history).unwrap().pop().unwrap())
+        completion(&replies[&history])
     });
-    for flags in [&["--live", "--accept", "--test-threads=1"][..], &[]] {
+    for flags in [&["--live", "--accept"][..], &[]] {
         let ran = app.run(flags, &[("TRANSCRIPTS", TRANSCRIPTS)]);
         assert_eq!(counts(ran.exits(0), "pass"), [200]);
     }
