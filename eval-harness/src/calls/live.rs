@@ -294,9 +294,8 @@ impl Shared {
         let sent = locked(&self.sent).take();
         let latency = sent.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
         let Answered { mut reply, mut answer, truncated, usage, .. } = answered;
-        let secrets = caller.state().secrets.clone();
         caller.hide_paths(&mut reply);
-        let redactions = reply.seal(&secrets, caller.salt());
+        let redactions = reply.seal(&caller.state().secrets, caller.salt());
         caller.scrub(&mut answer);
         let recording = Recording {
             place: placed.place,

@@ -1,7 +1,6 @@
 //! Answering one request: from its recording, or from the upstream with bounded retries.
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -14,34 +13,21 @@ use url::Url;
 use super::fault::{Fault, gist};
 use super::incoming::Incoming;
 use super::mcp::Session;
+use super::outgoing::{Exchange, quote};
 use super::reading::Reading;
 use super::response::{self, Head, Response};
 use super::{stream, upstream};
 use crate::calls::caller::Caller;
-use crate::calls::live::LiveCall;
 use crate::calls::lookup::Found;
 use crate::calls::price::Bill;
 use crate::calls::recording::Reply;
 use crate::calls::throttle::Queue;
 use crate::fingerprint::Fingerprint;
-use crate::provider;
 use crate::record::CallOrigin;
 use crate::score::Unknown;
-use crate::text;
 
 /// How often a client may repeat a failed request before it is refused, since some never give up.
 const CLIENT_TRIES: usize = 4;
-
-/// A call on its way to the upstream.
-pub(super) struct Exchange {
-    pub(super) call: LiveCall,
-    pub(super) reading: Reading,
-    session: Option<Arc<Session>>,
-    /// The gist of the unheard-of error that is on record as this request's answer.
-    recorded_error: Option<Fingerprint>,
-    /// The method and URL, for messages.
-    pub(super) subject: String,
-}
 
 /// How one try ended.
 enum Tried {
@@ -152,19 +138,6 @@ impl Exchange {
         }
     }
 
-    /// Ends the call as a fault. `Err` if the client should not try again.
-    pub(super) fn give_up(&self, fault: &Fault, what: &str) -> Result<(), Unknown> {
-        let (caller, reason) =
-            (self.call.caller(), self.redacted(&format!("{} {what}", self.subject)));
-        if let Fault::Fatal(why) = fault {
-            let reason = format!("{why}: {reason}");
-            caller.calls().throttle.stop(&reason);
-            return Err(self.call.refuse(&reason));
-        }
-        self.call.give_up(&reason, None);
-        Ok(())
-    }
-
     async fn try_once(&self, request: &Incoming) -> Result<Tried, Unknown> {
         let unreachable = |cause: String| {
             let what = format!("gave no reply: {cause}");
@@ -238,31 +211,10 @@ impl Exchange {
         self.call.leave_in_doubt(head.recorded(body), gist(&error), &self.redacted(&what));
         Ok(())
     }
-
-    pub(super) fn redacted(&self, error: &str) -> String {
-        let mut error = error.to_owned();
-        self.call.caller().state().secrets.redact_error(&mut error);
-        error
-    }
-
-    pub(super) fn record(&self, mut said: provider::Reply, reply: Reply) -> Result<(), Unknown> {
-        // Before it is shortened, which could leave half of a secret.
-        self.call.caller().scrub(&mut said.message.text);
-        self.call.record(self.reading.answered(&said, reply, &self.call.caller().calls().prices))
-    }
 }
 
 /// What the provider did, if it replied with `text` and that is a fault.
 fn failure(head: &Head, text: &str) -> String {
     let lack = if head.status.is_success() { " with no answer of a model" } else { "" };
     format!("answered {}{lack}: {}", head.status, quote(text))
-}
-
-/// An error's body on one short line, less the partly starred key that OpenAI quotes.
-pub(super) fn quote(body: &str) -> String {
-    let words = body
-        .split_whitespace()
-        .take(200)
-        .map(|word| if word.contains("***") { "<redacted>" } else { word });
-    text::shorten(&words.collect::<Vec<_>>().join(" "), 500).into_owned()
 }

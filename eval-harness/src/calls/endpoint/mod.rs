@@ -4,6 +4,7 @@ mod exchange;
 mod fault;
 mod incoming;
 mod mcp;
+mod outgoing;
 mod proxy;
 mod reading;
 mod redirect;

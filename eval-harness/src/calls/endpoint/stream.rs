@@ -9,8 +9,8 @@ use hyper::header::HeaderMap;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::block_in_place;
 
-use super::exchange::{Exchange, quote};
 use super::fault::{self, Fault};
+use super::outgoing::{Exchange, quote};
 use super::response::{Head, Relay, Response};
 use super::upstream;
 use crate::provider::{Progress, Reader, Reply, Route};

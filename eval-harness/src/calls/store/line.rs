@@ -93,38 +93,27 @@ impl Line {
 
     pub(super) fn bytes(entry: Entry) -> Vec<u8> {
         let Entry { recording, request: PackedRequest { like, change }, is_new } = entry;
-        let Recording {
-            place,
-            request: id,
-            answer,
-            truncated,
-            reply,
-            redactions,
-            usage,
-            latency_ms,
-            overlap,
-        } = recording;
-        let Place { attempt, stage, occurrence } = place;
-        let answer = match strings(&reply).position(|it| text::shorten(&it, SHOWN) == answer) {
-            _ if answer.is_empty() => Value::Null,
+        let mut texts = strings(&recording.reply);
+        let answer = match texts.position(|it| text::shorten(&it, SHOWN) == recording.answer) {
+            _ if recording.answer.is_empty() => Value::Null,
             Some(index) => index.into(),
-            None => answer.into(),
+            None => recording.answer.into(),
         };
         let line = Self {
-            attempt,
-            stage,
-            occurrence,
-            id,
+            attempt: recording.place.attempt,
+            stage: recording.place.stage,
+            occurrence: recording.place.occurrence,
+            id: recording.request,
             like,
             request: change,
             answer,
-            truncated,
-            reply,
-            redactions,
-            usage,
-            latency_ms,
-            overlap,
+            truncated: recording.truncated,
+            redactions: recording.redactions,
+            usage: recording.usage,
+            latency_ms: recording.latency_ms,
+            overlap: recording.overlap,
             new: is_new,
+            reply: recording.reply,
         };
         let mut bytes = serde_json::to_vec(&line).expect("its maps have texts for keys");
         // A formatter may have spread a reply of version 1 over several lines.
@@ -136,45 +125,26 @@ impl Line {
     }
 
     pub(super) fn into_entry(self) -> Entry {
-        let Self {
-            attempt,
-            stage,
-            occurrence,
-            id,
-            like,
-            request,
-            answer,
-            truncated,
-            reply,
-            redactions,
-            usage,
-            latency_ms,
-            overlap,
-            new,
-        } = self;
-        let answer = match answer {
+        let answer = match self.answer {
             Value::String(answer) => answer,
             index => {
-                let string = index.as_u64().and_then(|index| strings(&reply).nth(index as usize));
+                let string = index.as_u64().and_then(|it| strings(&self.reply).nth(it as usize));
                 text::shorten(&string.unwrap_or_default(), SHOWN).into_owned()
             }
         };
-        let place = Place { attempt, stage, occurrence };
-        Entry {
-            recording: Recording {
-                place,
-                request: id,
-                answer,
-                truncated,
-                reply,
-                redactions,
-                usage,
-                latency_ms,
-                overlap,
-            },
-            request: PackedRequest { like, change: request },
-            is_new: new,
-        }
+        let recording = Recording {
+            place: Place { attempt: self.attempt, stage: self.stage, occurrence: self.occurrence },
+            request: self.id,
+            answer,
+            truncated: self.truncated,
+            reply: self.reply,
+            redactions: self.redactions,
+            usage: self.usage,
+            latency_ms: self.latency_ms,
+            overlap: self.overlap,
+        };
+        let request = PackedRequest { like: self.like, change: self.request };
+        Entry { recording, request, is_new: self.new }
     }
 }
 
