@@ -38,7 +38,7 @@ pub(super) fn read(store: &Path, id: Fingerprint) -> Option<Value> {
         Some(lines) => lines.iter().filter_map(Value::as_str).collect::<String>().into(),
         None => file.get_mut("value")?.take(),
     };
-    value.sort_all_objects();
+    crate::fingerprint::sort_keys(&mut value);
     Some(value).filter(|value| id_of(value) == id)
 }
 
