@@ -1,6 +1,6 @@
 //! The changes of a run as separate subjects, each of which can be accepted alone.
 
-use super::{Comparison, Decision, Entry, Finding, Move, Reason, Shift, shift};
+use super::{Comparison, Decision, Entry, Finding, Gate, Move, Reason, Shift, shift};
 use crate::record::{Also, Aspect, Scope, Selection};
 
 #[derive(Clone, Copy)]
@@ -10,6 +10,13 @@ pub(crate) enum Subject<'a> {
     Case(&'a Comparison<'a>),
     Removed(&'a str, &'a Entry),
     Policy,
+}
+
+impl Gate {
+    /// Undoes [`Gate::after_accepting`], since only a part of the run was accepted.
+    pub(crate) fn reopen(&mut self) {
+        self.is_settled = false;
+    }
 }
 
 impl Comparison<'_> {

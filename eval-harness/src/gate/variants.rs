@@ -97,9 +97,18 @@ impl<'a> Variants<'a> {
         })
     }
 
-    /// The cheapest of those that have a price and are not shown to be worse than the first.
+    /// Those that are proven better than the first.
+    pub(crate) fn better(&self) -> impl Iterator<Item = &Candidate<'a>> {
+        self.list.iter().filter(|it| self.contrast(it) == Some(Contrast::Better))
+    }
+
+    /// The cheapest of those that have a price and are not shown to be worse. The first is shown
+    /// to be worse by any that is better.
     pub(crate) fn cheapest(&self) -> Option<&Candidate<'a>> {
-        let is_fit = |it: &&Candidate<'_>| self.contrast(it) != Some(Contrast::Worse);
+        let is_fit = |it: &&Candidate<'_>| match self.contrast(it) {
+            Some(contrast) => contrast != Contrast::Worse,
+            None => self.better().next().is_none(),
+        };
         let fit = self.list.iter().filter(|_| self.is_complete()).filter(is_fit);
         let priced = fit.filter_map(|candidate| Some((candidate.cost()?, candidate)));
         // Among equals, one that is proven better comes first, and then the order given.

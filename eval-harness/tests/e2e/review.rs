@@ -66,7 +66,7 @@ fn accepting_case_by_case_cannot_hide_a_broad_drop() {
     terminal.shows("[1/13] broad drop").shows("set::c00: verdict from 1.00 to 0.75").answers("s");
     terminal.shows("skips 12 changed cases").shows("0 accepted, 13 skipped").exits(1);
 
-    let script = lower.replace("PPFP", "PPFPF") + "c11=F";
+    let script = lower.replace("PPFP", "PPFPFP") + "c11=F";
     puppet
         .script(&script)
         .set(json!({"attempts": 5}))

@@ -66,6 +66,9 @@ fn one_table_sets_the_variants_side_by_side_and_names_the_cheapest_that_is_not_w
     assert!((p_value - 2.0 * 2.0 / 2048.0).abs() < 1e-12, "{p_value}");
     assert_eq!((&report["cheapest"], paid(&project).len()), (&json!("small"), 0));
     assert!(!project.path(BASELINE).exists());
+
+    let ran = project.run(&["--compare=tiny,default"]);
+    ran.says("not shown to be worse is default, at $0.004 an attempt. It is at least 1");
 }
 
 #[test]
@@ -125,11 +128,11 @@ fn promoting_to_a_deep_baseline_makes_its_attempts_under_the_variant() {
 #[test]
 fn only_promoting_makes_the_further_attempts_that_the_baseline_asks_for() {
     let puppet = Puppet::new("compare-confirm", "a b");
-    puppet.set(json!({"attempts": 5})).accept().script("a=F a@x=F");
+    puppet.set(json!({"attempts": 5})).accept().script("a@x=PFF");
     let report = puppet.run(&["--compare=default, x"]).exits(0).says("further attempts").report();
     assert_eq!(puppet.calls().len(), 20);
     paste(&puppet, &report, 1).exits(0);
-    assert_eq!(puppet.entry("a")["passes"], 0);
+    assert_eq!(puppet.entry("a")["passes"], 1);
 }
 
 #[test]

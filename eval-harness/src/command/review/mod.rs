@@ -46,7 +46,8 @@ pub(super) fn run(setup: &Setup, source: &Source, reason: Option<&String>) -> Re
     let shown = running.shown();
     let summary = Summary::new(&decision, running.invocation(), Sources::default(), &shown);
     let (plan, run) = (running.plan.clone(), running.run.clone());
-    let accepting = Running { plan, run, gate: current_gate(&running)?, context: None, ..running };
+    let gate = Gate::new(&plan.cases, setup.baseline(false)?, &setup.suite.policy);
+    let accepting = Running { plan, run, gate, context: None, ..running };
     let mut review = Review::new(&keys, &summary, accepting, reason);
     let reviewed = review.go_through()?;
     let (after, accepted) = review.finish(reviewed)?;
@@ -58,8 +59,4 @@ pub(super) fn run(setup: &Setup, source: &Source, reason: Option<&String>) -> Re
     let summary = Summary::new(&decision, after.invocation(), Sources::default(), &shown);
     console::show(setup, &report::review::ending(&summary, reviewed));
     Ok(Exit::pass_if(decision.passes()))
-}
-
-fn current_gate(running: &Running<'_>) -> Result<Gate> {
-    Ok(Gate::new(&running.plan.cases, running.setup.baseline(false)?, &running.gate.policy))
 }

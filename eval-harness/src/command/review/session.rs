@@ -66,8 +66,6 @@ impl<'a> Review<'a> {
     pub(super) fn finish(self, reviewed: Reviewed) -> Result<(Running<'a>, Option<Accepted>)> {
         let Self { mut accepting, summary, shift, .. } = self;
         accepting.run.scope = summary.run.scope.clone();
-        // The gate that accepting leaves has seen only a part, and must not judge the rest.
-        accepting.gate = super::current_gate(&accepting)?;
         let is_seen = |reason: &Reason| match reason {
             Reason::BroadDrop | Reason::BroadGain => summary.decision.has(*reason),
             _ => !reason.is_settled_by_accepting(),
@@ -130,7 +128,6 @@ impl<'a> Review<'a> {
     /// False if the reason is withheld, or accepting is refused.
     fn accept(&mut self, subjects: &[Subject<'a>]) -> Answer<bool> {
         self.accepting.run.scope = self.summary.decision.scope_of(subjects);
-        self.accepting.gate = super::current_gate(&self.accepting)?;
         let decision = self.accepting.gate.decide(&self.accepting.run);
         let top_ups = decision.top_ups(true);
         if top_ups.calls_a_model && self.accepting.setup.options.replies == Replies::Replay {
@@ -151,6 +148,7 @@ impl<'a> Review<'a> {
             accepted = self.accepting.settle_as(Some(&request))?;
         }
         if matches!(accepted, Some(Accepted::Written(..))) {
+            self.accepting.gate.reopen();
             if matches!(subjects, [Subject::Shift]) {
                 self.shift = Some(request);
             }

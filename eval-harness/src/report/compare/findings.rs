@@ -52,6 +52,12 @@ impl SideBySide<'_> {
         {
             text += &format!(" Its score could be up to {:.3} lower.", -low);
         }
+        if self.variants.contrast(cheapest) != Some(Contrast::Better) {
+            for better in self.variants.better() {
+                text +=
+                    &format!(" {} is proven better than {}.", better.variant(), first.variant());
+            }
+        }
         if let Some(reasons) = lasting_reasons(cheapest) {
             text += &format!(" But the gate would block it: {reasons}.");
         }

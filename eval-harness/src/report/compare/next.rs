@@ -64,6 +64,8 @@ impl SideBySide<'_> {
     /// Makes the run in `folder` the default baseline.
     fn promote(&self, candidate: &Candidate<'_>, folder: &Path) -> Step {
         let (decision, name) = (&candidate.decision, candidate.variant());
+        // Cargo starts a test binary in the root of its package.
+        let folder = folder.strip_prefix(&self.invocation.target.root).unwrap_or(folder);
         let mut arguments = decision.run.scope.selection.arguments();
         arguments.extend([
             "--accept".to_owned(),
