@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::fingerprint::Fingerprint;
+use crate::provider::Omission;
 
 /// All of [`Calls`](super::Calls) that does not follow from the suite's settings.
 #[derive(Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub(crate) struct Handover {
     /// Runs that go side by side share their caps alone.
     pub(super) caps: Option<PathBuf>,
     pub(super) restores_nothing: bool,
+    pub(super) omission: Option<Omission>,
 }
 
 /// Where the redirected variables point.

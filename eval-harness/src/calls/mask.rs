@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::secrets::name_ends_in;
+use super::paths::ATTEMPT_FOLDER;
+use super::secrets::{REDACTED, name_ends_in};
 use crate::error::{Error, Result};
 
 const MASKED: &str = "<masked>";
@@ -67,6 +68,11 @@ impl Masks {
             });
         }
     }
+}
+
+/// Whether `text`, from a recorded request, has a stand-in for something that was sent.
+pub(crate) fn has_placeholder(text: &str) -> bool {
+    [MASKED, REDACTED, ATTEMPT_FOLDER].iter().any(|placeholder| text.contains(placeholder))
 }
 
 /// Clients choose such a header at random, so it is masked in every suite.

@@ -18,6 +18,10 @@ use super::timeouts::{Timeouts, Unanswered};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
+use crate::provider::Omission;
+
+/// The metric of an attempt from which the run's omission was indeed left out.
+pub(crate) const OMITTED: &str = "a piece was left out";
 
 /// What a suite says about its calls.
 #[derive(Debug, Clone, Default)]
@@ -43,6 +47,8 @@ pub(crate) struct Live<'a> {
 pub(crate) struct Calls {
     pub(crate) store: Store,
     pub(crate) live: bool,
+    /// What the endpoint leaves out of the system's requests, under `--mutate`.
+    pub(crate) omission: Option<Omission>,
     pub(crate) masks: Masks,
     pub(crate) prices: Prices,
     pub(crate) throttle: Arc<Throttle>,
@@ -96,6 +102,7 @@ impl Calls {
             throttle,
             shared,
             restores_nothing,
+            omission,
             // The process makes these from the suite's settings, or has its own.
             masks: _,
             prices: _,
@@ -123,15 +130,17 @@ impl Calls {
             shared: shared.as_ref().map(absolute).transpose()?,
             caps: throttle.shared.as_ref().map(absolute).transpose()?,
             restores_nothing: *restores_nothing,
+            omission: omission.clone(),
         })
     }
 
     pub(crate) fn taken_over(settings: &CallSettings, handover: Handover) -> Result<Self> {
-        let Handover { recordings, live, max_cost, shared, caps, restores_nothing } = handover;
+        let Handover { recordings, live, max_cost, shared, caps, restores_nothing, omission } =
+            handover;
         let live = live.then_some(Live { max_cost, shared: shared.as_deref() });
         let throttle = Arc::new(Throttle::new(settings.caps, max_cost, caps)?);
         let calls = Self::new(settings, Store { folder: recordings }, live)?;
-        Ok(Self { throttle, restores_nothing, ..calls })
+        Ok(Self { throttle, restores_nothing, omission, ..calls })
     }
 
     /// The variables to set in a child process, so that it needs no key to replay.

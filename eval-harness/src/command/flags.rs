@@ -54,6 +54,9 @@ struct Flags {
     /// Check the scorers and the coverage, without running the system
     #[arg(long, env = "EVAL_AUDIT", conflicts_with_all = ["resume", "live", "fresh", "calibrate"])]
     audit: bool,
+    /// Find the instructions and tools that no case protects; filters match their text
+    #[arg(long, env = "EVAL_MUTATE", conflicts_with_all = ["accept", "against", "audit", "calibrate", "compare", "resume", "shard"])]
+    mutate: bool,
     /// Run the judges on their development samples, in place of the cases; filters name judges
     #[arg(long, env = "EVAL_CALIBRATE", conflicts_with_all = ["accept", "audit", "from", "resume", "fresh", "shard", "tag"])]
     calibrate: bool,
@@ -191,6 +194,7 @@ impl Flags {
             ("review", flags.review),
             ("audit", flags.audit),
             ("calibrate", flags.calibrate),
+            ("mutate", flags.mutate),
             ("compare", !flags.compare.is_empty()),
         ] {
             if is_on
@@ -207,6 +211,10 @@ impl Flags {
         if flags.audit && !flags.from.is_empty() {
             return Err(Error::new("--audit cannot be used with --from or EVAL_FROM")
                 .help("it tries today's scorers, and reads no stored run"));
+        }
+        if flags.mutate && !flags.from.is_empty() {
+            return Err(Error::new("--mutate cannot be used with --from or EVAL_FROM")
+                .help("it starts from the committed recordings, and reads no stored run"));
         }
         if flags.rescore && flags.from.is_empty() {
             return Err(Error::new("--rescore needs a stored run").help("add `--from last`"));
@@ -264,13 +272,14 @@ impl Flags {
         };
         let is_new_run = matches!(source, Source::New)
             && !self.audit
+            && !self.mutate
             && !self.calibrate
             && self.compare.is_empty();
         Ok(match nextest {
             _ if self.libtest.list => Command::List,
             Some(run_id) if is_new_run => Command::Nextest { run_id, accept },
             Some(_) => {
-                let cause = "--from, --resume, --review, --compare, --audit and --calibrate are about a whole run, and nextest runs one case at a time";
+                let cause = "--from, --resume, --review, --compare, --audit, --mutate and --calibrate are about a whole run, and nextest runs one case at a time";
                 return Err(Error::new(cause).help("use `cargo test` for them"));
             }
             None if self.calibrate => Command::Calibrate(if self.held_out {
@@ -282,6 +291,7 @@ impl Flags {
                 Command::Compare { variants: self.compare.clone(), source }
             }
             None if self.review => Command::Review { source, reason: self.reason.clone() },
+            None if self.mutate => Command::Mutate,
             None if self.audit => Command::Audit,
             None => Command::Run { source, accept },
         })

@@ -9,6 +9,7 @@ mod console;
 mod excerpts;
 mod flags;
 mod further;
+mod mutate;
 mod nextest;
 mod progress;
 mod proof;

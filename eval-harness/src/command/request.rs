@@ -26,6 +26,7 @@ pub(super) enum Command {
         reason: Option<String>,
     },
     Audit,
+    Mutate,
     Calibrate(SampleKind),
 }
 

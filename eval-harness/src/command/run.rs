@@ -238,7 +238,7 @@ impl Running<'_> {
 }
 
 /// Of each judge that an attempt of `run` used.
-fn statuses(setup: &Setup, run: &Run) -> Result<Vec<JudgeStatus>> {
+pub(super) fn statuses(setup: &Setup, run: &Run) -> Result<Vec<JudgeStatus>> {
     let mut used = BTreeSet::new();
     for position in run.running() {
         for judge in run.results[position].judges() {

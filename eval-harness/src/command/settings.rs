@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::gate::Policy;
 use crate::judge::Judge;
 use crate::record::{Declaration, MAX_ATTEMPTS};
+use crate::report::mutants::Waiver;
 use crate::run::Defaults;
 
 #[derive(Debug, Clone)]
@@ -17,6 +18,7 @@ pub(super) struct SuiteSettings {
     pub(super) labels: BTreeMap<String, String>,
     pub(super) calls: CallSettings,
     pub(super) judges: Vec<&'static Judge>,
+    pub(super) waivers: Vec<Waiver>,
 }
 
 impl SuiteSettings {
@@ -36,6 +38,9 @@ impl SuiteSettings {
             )
         }))?;
         self.policy.check(file, line)?;
+        if self.waivers.iter().any(|it| it.text.trim().is_empty() || it.reason.trim().is_empty()) {
+            return Err(Error::at(file, line, "`waive` takes the text of a piece, and a reason"));
+        }
         self.calls.application.check(file, line)?;
         self.check_judges()
     }

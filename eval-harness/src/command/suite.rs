@@ -8,12 +8,13 @@ use std::time::Duration;
 use super::request::Command;
 use super::settings::SuiteSettings;
 use super::setup::{Exit, Setup};
-use super::{audit, calibrate, child, compare, console, flags, nextest, review, run};
+use super::{audit, calibrate, child, compare, console, flags, mutate, nextest, review, run};
 use crate::calls::{Mask, Price, Redirect};
 use crate::error::{Error, Result};
 use crate::gate::{LabelFigure, Policy, Rule, milliseconds};
 use crate::judge::Judge;
 use crate::record::Declaration;
+use crate::report::mutants::Waiver;
 use crate::run::{Defaults, Watch, keep_panics_tidy};
 
 /// Builds the [`Suite`] of a test target with `harness = false`.
@@ -130,6 +131,7 @@ pub fn suite(declaration: Declaration) -> Suite {
         labels: Default::default(),
         calls: Default::default(),
         judges: Vec::new(),
+        waivers: Vec::new(),
     };
     Suite { settings, unrun: Unrun { has_run: false } }
 }
@@ -339,6 +341,19 @@ impl Suite {
         self
     }
 
+    /// Lets `--mutate` pass though no case protects the instructions, or the names of tools, that
+    /// hold `text`. They are still tried, and one that is unresolved still blocks.
+    ///
+    /// ```no_run
+    /// fn main() -> std::process::ExitCode {
+    ///     eval_harness::suite!(expected_cases = 12).waive("Be warm", "tone is read by hand").run()
+    /// }
+    /// ```
+    pub fn waive(mut self, text: &str, reason: &str) -> Self {
+        self.settings.waivers.push(Waiver { text: text.to_owned(), reason: reason.to_owned() });
+        self
+    }
+
     /// Prices the tokens of `model`, named exactly as requests name it.
     pub fn price(mut self, model: &str, price: Price) -> Self {
         self.settings.calls.prices.insert(model, price);
@@ -397,6 +412,7 @@ fn start(mut settings: SuiteSettings) -> Result<Exit> {
         Command::Nextest { run_id, accept } => nextest::run(&setup, run_id, accept.as_ref()),
         Command::Compare { variants, source } => compare::run(&setup, variants, source),
         Command::Review { source, reason } => review::run(&setup, source, reason.as_ref()),
+        Command::Mutate => mutate::run(&setup),
         Command::Audit => audit::run(&setup),
         Command::Calibrate(sample) => calibrate::run(&setup, *sample),
     }

@@ -5,6 +5,7 @@
 //! | --- | --- |
 //! | tell whether a request is for a model, and for which | [`Route::of`] |
 //! | read its messages, system prompts and tools | [`Format::request`] |
+//! | leave an instruction or a tool out of it | [`Omission`] |
 //! | read a reply, whole or as it streams | [`Reply::read`], [`Reader`] |
 //! | tell what an error is about | [`Complaint::of`] |
 //! | write a judge's request | `ask` |
@@ -35,7 +36,9 @@ mod complaint;
 mod format;
 mod frames;
 mod inline;
+mod omission;
 mod reader;
+mod sentences;
 pub(crate) mod transcript;
 
 // What the harness asks of a model itself.
@@ -50,6 +53,8 @@ pub(crate) use complaint::{Complaint, asked_wait};
 pub(crate) use format::{Format, Route};
 pub use message::Role;
 pub(crate) use message::{Message, ToolResult, ToolUse};
+pub(crate) use omission::Omission;
 pub(crate) use reader::Reader;
 pub(crate) use reply::{Ending, Progress, Reply, Tokens};
 pub(crate) use request::{Placed, Request};
+pub(crate) use sentences::{Sentence, sentences, spaced};

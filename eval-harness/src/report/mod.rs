@@ -19,6 +19,7 @@ mod judges;
 mod junit;
 mod markdown;
 mod misses;
+pub(crate) mod mutants;
 mod next;
 mod notices;
 mod quality;

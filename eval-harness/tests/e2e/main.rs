@@ -18,6 +18,7 @@ mod isolation;
 mod judges;
 mod layouts;
 mod manual;
+mod mutants;
 mod nextest;
 mod policy;
 mod quality;

@@ -21,9 +21,10 @@ use crate::calls::caller::Caller;
 use crate::calls::lookup::Found;
 use crate::calls::price::Bill;
 use crate::calls::recording::Reply;
+use crate::calls::shared::OMITTED;
 use crate::calls::throttle::Queue;
 use crate::fingerprint::Fingerprint;
-use crate::record::CallOrigin;
+use crate::record::{CallOrigin, Stage};
 use crate::score::Unknown;
 
 /// How often a client may repeat a failed request before it is refused, since some never give up.
@@ -47,7 +48,8 @@ pub(super) async fn answer(
         caller.unresolved(format_args!("the client broke off a request: {cause}"))
     })?;
     let request = Incoming::new(upstream, prefix, head, body.to_bytes());
-    let request = request.map_err(|reason| caller.unresolved(reason))?;
+    let mut request = request.map_err(|reason| caller.unresolved(reason))?;
+    leave_out(caller, &mut request);
     let canonical = request.canonical(&mut caller.state().secrets);
     let reading = Reading::of(&request, &canonical);
     let session = Session::of(&request, &canonical["body"]);
@@ -65,6 +67,18 @@ pub(super) async fn answer(
     };
     session.inspect(|session| session.name_in(&mut response));
     Ok(response)
+}
+
+/// Under `--mutate`, takes a piece out of a request that a case's system makes.
+fn leave_out(caller: &Caller, request: &mut Incoming) {
+    let is_system = caller.stage() == Stage::System && !caller.is_fixture();
+    if let Some(omission) = caller.calls().omission.as_ref().filter(|_| is_system)
+        && let Some(body) =
+            omission.apply(request.method.as_str(), request.url.path(), &request.body)
+    {
+        request.body = body.into();
+        caller.trace().metric(OMITTED, 1.0);
+    }
 }
 
 /// Passes over a recording that holds a fault. A live run passes over an unheard-of error too, which

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::spelling;
 
-pub(super) const REDACTED: &str = "<redacted>";
+pub(in crate::calls) const REDACTED: &str = "<redacted>";
 
 /// The shortest start of a secret that is blanked where a text was cut short within the secret.
 const SHORTEST_START: usize = 6;

@@ -4,6 +4,7 @@ mod known;
 mod seal;
 mod spelling;
 
+pub(super) use known::REDACTED;
 pub(crate) use known::Secrets;
 #[cfg(feature = "endpoint")]
 pub(crate) use known::is_secret_field;

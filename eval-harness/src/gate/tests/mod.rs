@@ -2,6 +2,7 @@
 
 mod deciding;
 mod noise;
+mod protection;
 mod scores;
 mod simulation;
 

@@ -1,5 +1,6 @@
 //! Each format against samples of its requests and replies.
 
+mod omissions;
 mod properties;
 mod replies;
 mod requests;

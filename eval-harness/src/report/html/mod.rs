@@ -4,6 +4,7 @@ mod cases;
 mod charts;
 pub(super) mod compare;
 mod embed;
+pub(super) mod mutants;
 mod shell;
 mod text;
 mod transcript;

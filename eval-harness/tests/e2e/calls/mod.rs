@@ -39,20 +39,13 @@ impl App {
         static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
             crate::endpoint::built("calling", include_str!("../suites/calling.rs")).binary()
         });
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        let app = Self { project: Project::empty(name), url, calls: Arc::default() };
-        let calls = Arc::clone(&app.calls);
-        let model = Arc::new(move |request: &Value| {
-            calls.fetch_add(1, SeqCst);
+        let calls = Arc::<AtomicUsize>::default();
+        let counted = Arc::clone(&calls);
+        let url = serve_model(move |request| {
+            counted.fetch_add(1, SeqCst);
             model(request)
         });
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let model = Arc::clone(&model);
-                std::thread::spawn(move || serve(stream, &*model));
-            }
-        });
+        let app = Self { project: Project::empty(name), url, calls };
         app.project.install(&BINARY).write("prompt.txt", "Be brief.");
         app.rows(inputs, "yes");
         app
@@ -93,6 +86,19 @@ impl App {
     }
 }
 
+/// The URL of a server that answers each request with what `model` makes of it.
+pub(crate) fn serve_model(model: impl Fn(&Value) -> String + Send + Sync + 'static) -> String {
+    let (listener, model) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(model));
+    let url = format!("http://{}/v1", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let model = Arc::clone(&model);
+            std::thread::spawn(move || serve(stream, &*model));
+        }
+    });
+    url
+}
+
 fn serve(mut stream: TcpStream, model: &dyn Fn(&Value) -> String) -> Option<()> {
     let mut reader = BufReader::new(stream.try_clone().ok()?);
     loop {
@@ -118,11 +124,11 @@ fn completion(message: &Value) -> String {
     json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}).to_string()
 }
 
-fn says(text: &str) -> String {
+pub(crate) fn says(text: &str) -> String {
     completion(&json!({"role": "assistant", "content": text}))
 }
 
-fn texts_under(path: &Path) -> BTreeMap<PathBuf, String> {
+pub(crate) fn texts_under(path: &Path) -> BTreeMap<PathBuf, String> {
     match path.read_dir() {
         Ok(children) => children.flat_map(|child| texts_under(&child.unwrap().path())).collect(),
         Err(_) => {

@@ -1,0 +1,226 @@
+//! What `--mutate` found, and its reports.
+
+mod cost;
+mod terminal;
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Audience, Step};
+use crate::error::Result;
+use crate::files;
+use crate::provider::spaced;
+use crate::record::Target;
+use crate::text::{count, some_of};
+pub(crate) use cost::{Estimate, Spent};
+
+const JSON: &str = "mutants.json";
+const HTML: &str = "mutants.html";
+
+pub(crate) struct Mutants<'a> {
+    pub(crate) target: &'a Target,
+    pub(crate) mutants: Vec<Mutant>,
+    /// Each prompt, and the list of tools.
+    pub(crate) prompts: Vec<Vec<Span>>,
+    /// Whether pieces or cases were filtered out.
+    pub(crate) is_partial: bool,
+    /// Those that match no piece.
+    pub(crate) idle_waivers: Vec<&'a Waiver>,
+    pub(crate) estimate: Estimate,
+    pub(crate) spent: Spent,
+    pub(crate) stopped: Option<String>,
+    pub(crate) is_live: bool,
+    pub(crate) live_command: String,
+}
+
+/// A piece of a prompt, and what came of leaving it out.
+#[derive(Serialize)]
+pub(crate) struct Mutant {
+    pub(crate) text: String,
+    pub(crate) kind: Kind,
+    #[serde(flatten)]
+    pub(crate) finding: Finding,
+    /// How many cases send it.
+    pub(crate) cases: usize,
+    pub(crate) token_share: f64,
+    /// The reason of the waiver that matches it.
+    pub(crate) waived: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    Instruction,
+    Tool,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Finding {
+    pub(crate) status: Status,
+    pub(crate) by: Vec<String>,
+    /// How a case got worse, or why nothing can be said.
+    detail: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    Caught,
+    Missed,
+    Unresolved,
+}
+
+/// A stretch of a prompt as it is written, and the place of its mutant if it was tried.
+pub(crate) struct Span {
+    pub(crate) text: String,
+    pub(crate) mutant: Option<usize>,
+}
+
+/// The suite's word that the pieces which hold `text` need no case.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Waiver {
+    pub(crate) text: String,
+    pub(crate) reason: String,
+}
+
+impl Waiver {
+    pub(crate) fn covers(&self, piece: &str) -> bool {
+        piece.contains(&spaced(&self.text))
+    }
+}
+
+impl Finding {
+    pub(crate) const MISSED: Self = Self { status: Status::Missed, by: Vec::new(), detail: None };
+
+    pub(crate) fn caught(case: &str, how: String) -> Self {
+        Self { status: Status::Caught, by: vec![case.to_owned()], detail: Some(how) }
+    }
+
+    pub(crate) fn unresolved(why: &str) -> Self {
+        Self { status: Status::Unresolved, by: Vec::new(), detail: Some(why.to_owned()) }
+    }
+}
+
+impl Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Caught => "caught",
+            Self::Missed => "missed",
+            Self::Unresolved => "unresolved",
+        })
+    }
+}
+
+impl Mutant {
+    /// Its status, unless a waiver excuses that.
+    pub(super) fn mark(&self) -> String {
+        match (self.finding.status, &self.waived) {
+            (Status::Missed, Some(_)) => "waived".to_owned(),
+            (status, _) => status.to_string(),
+        }
+    }
+
+    pub(super) fn note(&self) -> String {
+        let Finding { status, by, detail } = &self.finding;
+        let detail = detail.as_deref().unwrap_or_default();
+        let size = format!(
+            "sent by {}, about {} of the input tokens",
+            count(self.cases, "case"),
+            super::percent(self.token_share)
+        );
+        match (status, &self.waived) {
+            (Status::Caught, _) => format!("by {}: {detail}", by.join(", ")),
+            (Status::Missed, None) => size,
+            (Status::Missed, Some(reason)) => format!("{reason}; {size}"),
+            (Status::Unresolved, _) => detail.to_owned(),
+        }
+    }
+}
+
+impl Mutants<'_> {
+    pub(crate) fn passes(&self) -> bool {
+        self.marked("missed").chain(self.marked("unresolved")).next().is_none()
+    }
+
+    /// A search that ends early must not leave an older one's verdict in its place.
+    pub(crate) fn clear(folder: &Path) {
+        for name in [JSON, HTML] {
+            let _ = std::fs::remove_file(folder.join(name));
+        }
+    }
+
+    #[cfg_attr(not(feature = "html"), allow(unused_variables, reason = "it decides on the page"))]
+    pub(crate) fn write(&self, folder: &Path, audience: &Audience) -> Result<()> {
+        let report = json!({
+            "version": 1,
+            "mutate": if self.passes() { "pass" } else { "block" },
+            "partial": self.is_partial,
+            "stopped": self.stopped,
+            "mutants": self.mutants,
+            "idle_waivers": self.idle_waivers,
+            "spent": self.spent,
+            "estimate": self.estimate,
+        });
+        files::overwrite(&folder.join(JSON), |out| writeln!(out, "{report:#}"))?;
+        #[cfg(feature = "html")]
+        if audience.wants_html || !audience.is_ci {
+            files::overwrite(&folder.join(HTML), |out| super::html::mutants::write(self, out))?;
+        }
+        Ok(())
+    }
+
+    fn marked(&self, mark: &str) -> impl Iterator<Item = &Mutant> {
+        self.mutants.iter().filter(move |mutant| mutant.mark() == mark)
+    }
+
+    /// Such as "block (2 caught, 2 missed)".
+    pub(super) fn verdict(&self) -> String {
+        let marks = ["caught", "missed", "waived", "unresolved"];
+        let counts = marks.map(|mark| (self.marked(mark).count(), mark));
+        let seen = counts.iter().filter(|(number, _)| *number > 0);
+        let seen: Vec<_> = seen.map(|(number, mark)| format!("{number} {mark}")).collect();
+        let partial = if self.is_partial { "; partial" } else { "" };
+        format!("{} ({}{partial})", if self.passes() { "pass" } else { "block" }, seen.join(", "))
+    }
+
+    pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
+        let mut facts = Vec::new();
+        let missed: f64 = self.marked("missed").map(|mutant| mutant.token_share).sum();
+        if missed > 0.0 {
+            facts.push(("missed", format!("about {} of the input tokens", super::percent(missed))));
+        }
+        if self.is_live {
+            facts.push(("spent", self.spent.to_string()));
+        }
+        if self.is_live || self.marked("unresolved").next().is_some() {
+            let Estimate { once, most } = &self.estimate;
+            facts.push(("estimate", format!("{once} to try each piece on all its cases")));
+            facts.push(("at most", format!("{most}, if every case were in doubt to the end")));
+        }
+        facts.extend(self.stopped.clone().map(|why| ("stopped", why)));
+        for Waiver { text, .. } in &self.idle_waivers {
+            facts.push(("waiver", format!("{text:?} matches no piece")));
+        }
+        let needless = self.marked("caught").filter(|mutant| mutant.waived.is_some());
+        let needless: Vec<_> = needless.map(|mutant| format!("{:?}", mutant.text)).collect();
+        if !needless.is_empty() {
+            facts.push(("waiver", format!("none is needed for {}", some_of(needless.iter(), 3))));
+        }
+        facts
+    }
+
+    pub(super) fn next(&self) -> Vec<Step> {
+        let missed = "for a missed piece: add a case that fails without it, delete it, or `.waive(text, reason)` it in the suite";
+        let unresolved = match self.is_live {
+            true => "mend any cause, then go on from the replies that are kept",
+            false => "to ask the model",
+        };
+        let steps =
+            [("missed", missed, None), ("unresolved", unresolved, Some(self.live_command.clone()))];
+        let needed = steps.into_iter().filter(|(mark, ..)| self.marked(mark).next().is_some());
+        needed.map(|(_, advice, command)| Step { advice: advice.to_owned(), command }).collect()
+    }
+}
