@@ -67,7 +67,8 @@ fn it_never_passes_what_cargo_test_would_block() {
 fn partitions_are_partial_until_merged() {
     let puppet = Puppet::with_source("nextest-partitions", &Puppet::numbered(12));
     puppet.build();
-    puppet.script("c00=F").accept().set(json!({"min_pass_rate": 0.95}));
+    puppet.script("c00=F").set(json!({"min_pass_rate": 0.95}));
+    puppet.run(&["--accept"]).blocks(&["floor"]);
     for part in ["1", "2"] {
         nextest(&puppet, &["--partition", &format!("hash:{part}/2")], &[("EVAL_OUT", part)])
             .exits(0);

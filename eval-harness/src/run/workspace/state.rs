@@ -207,8 +207,8 @@ impl State {
         let was_read = self.as_scored.is_some() || is_in_output;
         let found = || changes::find(&path, self.seed(), &caller.paths());
         let mut changes = self.as_scored.clone().map_or_else(found, Ok)?;
-        let mut used = WorkspaceUse::default();
-        used.read = was_read.then(|| changes::digest(&changes));
+        let read = was_read.then(|| changes::digest(&changes));
+        let mut used = WorkspaceUse { read, ..WorkspaceUse::default() };
         let is_whole = scrub(caller, &mut changes);
         if !is_pass {
             used.diff = changes::diff(&changes, self.seed());
