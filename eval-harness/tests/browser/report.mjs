@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { onPage } from "./on_page.mjs";
 
-const { CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE } = process.env;
+const { CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE, AGENT_PAGE } = process.env;
 
 /** @import { Page } from "playwright-core" */
 
@@ -177,6 +177,31 @@ onPage("variants are called by their names", VARIANTS_PAGE, async (page) => {
   assert.match(await page.locator("#changes .command").textContent(), /set::a --exact --variant=large --against=default$/);
   await row(page, "set::a").click();
   assert.match(await page.locator(".case .diff").textContent(), /^defaultyeslargeno/);
+});
+
+onPage("scores, parts and labels are drawn before and now", AGENT_PAGE, async (page) => {
+  const scores = page.locator("#scores");
+  assert.match(await scores.textContent(), /scorebeforemean 0\.\d+.*nowmean 0\.\d+.*daysbefore83\.3%now73\.3%/);
+  const repay = scores.locator(".matrix tr", { has: page.locator("td:first-child", { hasText: "repay" }) });
+  assert.deepEqual(await repay.locator("td").allTextContents(), ["repay", "16 → 18", "0", "4 → 2"]);
+  assert.equal(await repay.locator(".good").count(), 2);
+  await row(page, "tickets::t00").click();
+  assert.match(await page.locator(".case").textContent(), /Values and parts.*days100\.0%0\.0%.*Parts.*daysfail/);
+});
+
+onPage("a transcript shows each step, and where it left the accepted one", AGENT_PAGE, async (page) => {
+  assert.match(await page.locator("#changes .card").first().textContent(), /departsat step 2.*find_order.*guess_date/);
+  assert.equal((await search(page, "guess_date days")).length, 12);
+  await row(page, "tickets::t00").click();
+  const steps = await page.locator(".transcript .step").allTextContents();
+  assert.equal(steps.length, 3);
+  assert.match(steps[1], /^2 assistantHere it leaves.*find_order.*guess_date\(\{"order":4100\}\)result: <b>shipped<\/b>$/);
+});
+
+onPage("a failed attempt shows what it did to its workspace", AGENT_PAGE, async (page) => {
+  await row(page, "tickets::t00").click();
+  assert.match(await page.locator(".workspace").textContent(), /A copy is in .*added letter\.txt/);
+  assert.match((await page.locator(".workspace ins").allTextContents()).join(""), /^\+Dear customer,\n\+We are sorry.*30 days\.\n$/);
 });
 
 const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };

@@ -65,20 +65,28 @@ impl Desk {
 
     /// Twelve refund tickets regress, six are won, and four go on failing. With repeats, two are flaky.
     pub fn changed(name: &str, attempts: usize) -> Self {
-        let desk = Self::new(name, attempts, "small-v2", ticket);
+        Self::new(name, attempts, "small-v2", ticket).with_changes()
+    }
+
+    /// The same changes, in an agent that is scored in parts.
+    pub fn agent(name: &str) -> Self {
+        Self::new(name, 1, "agent", ticket).with_changes()
+    }
+
+    fn with_changes(self) -> Self {
         let days = |days: usize| {
             format!("We are sorry about that. It will be settled within {days} days.")
         };
         let vague = || "We are sorry about that. Please ask again later.".to_owned();
-        desk.replies(|n| vec![if n >= 50 { vague() } else { days(14) }]);
-        Ran::of(&mut desk.command(&["--accept"])).exits(0);
-        desk.replies(|n| match n {
+        self.replies(|n| vec![if n >= 50 { vague() } else { days(14) }]);
+        Ran::of(&mut self.command(&["--accept"])).exits(0);
+        self.replies(|n| match n {
             ..36 if n % 3 == 0 => vec![days(30 + n)],
             40 | 41 => vec![days(14), days(14), vague(), days(14)],
             56.. => vec![vague()],
             _ => vec![days(14)],
         });
-        desk
+        self
     }
 
     /// A run scored by a judge that accepts too much, and is marked uncalibrated.
@@ -380,8 +388,16 @@ fn a_report_whose_feature_is_off_is_refused_before_anything_runs() {
 #[test]
 fn every_key_of_the_json_report_is_documented() {
     fn keys(value: &Value, found: &mut Vec<String>) {
-        const NAMED_BY_USERS: [&str; 6] =
-            ["slices", "labels", "policy", "metrics", "pass_at_k", "pass_all_k"];
+        const NAMED_BY_USERS: [&str; 8] = [
+            "slices",
+            "labels",
+            "policy",
+            "metrics",
+            "parts",
+            "confusion",
+            "pass_at_k",
+            "pass_all_k",
+        ];
         value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
         for (key, value) in value.as_object().into_iter().flatten() {
             found.push(key.clone());

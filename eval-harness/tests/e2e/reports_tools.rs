@@ -45,6 +45,7 @@ fn the_page_searches_filters_and_opens_cases() {
     node.arg(format!("{HARNESS}/tests/browser/report.mjs"))
         .env("CHANGED_PAGE", reports(&changed).join("report.html"))
         .env("JUDGED_PAGE", changed.judged().run_folder().join("report.html"))
+        .env("AGENT_PAGE", reports(&Desk::agent("browser-agent")).join("report.html"))
         .env("MIXED_PAGE", page(&mixed(), &[]))
         .env("VARIANTS_PAGE", page(&variants(), &["--variant=large", "--against=default"]))
         .env("AWKWARD_PAGE", reports(&awkward).join("report.html"));

@@ -27,6 +27,19 @@ function outputs({ before, is_before_shortened }, { output, diff }, trend) {
 const callView = ([title, request, reply]) =>
   make("details", make("summary", title), make("div.columns", block("Request", request), block("Reply", reply)));
 
+/** @param {string} line Of a unified diff. */
+const changedLine = (line) => make({ "+": "ins", "-": "del", "@": "span.muted" }[line[0]] ?? "span", line, "\n");
+
+/** Each file has a line such as "changed src/lib.rs", and then its hunks. @param {Tried} attempt */
+function workspaceView({ files, workspace }) {
+  const views = files.trimEnd().split(/\n(?=[a-z])/).filter(Boolean).map((file) => {
+    const [title, ...lines] = file.split("\n");
+    return [make("p", make("code", title)), lines.length > 0 && make("pre", lines.map(changedLine))];
+  });
+  const kept = workspace && make("p.muted", "A copy is in ", make("code.command", workspace));
+  return (files || workspace) && make("div.diff.workspace", make("h4", "Workspace"), kept, views);
+}
+
 /** @type {(text: CaseText, attempt: Tried, trend: Trend) => HTMLElement} */
 export function attemptView(text, attempt, trend) {
   const parts = { title: "Parts", head: ["Part", "Outcome", "Value", "Reason"], rows: attempt.parts };
@@ -36,6 +49,7 @@ export function attemptView(text, attempt, trend) {
     outputs(text, attempt, trend),
     table(parts, (cell, _, column) => (column === 1 ? outcomeBadge(cell) : cell)),
     attempt.transcript && transcriptView(attempt.transcript),
+    workspaceView(attempt),
     attempt.log && block("Log", attempt.log),
     attempt.calls.length > 0 && [make("h4", "Model calls"), attempt.calls.map(callView)],
   );

@@ -22,6 +22,8 @@ import { data } from "./elements.js";
  * @property {[name: string, outcome: string, value: string, reason: string][]} parts
  * @property {Fact[]} measures
  * @property {Steps | null} transcript
+ * @property {string} files
+ * @property {string | null} workspace
  * @property {string} log
  * @property {[title: string, request: string, reply: string][]} calls
  */

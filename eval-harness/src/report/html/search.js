@@ -41,8 +41,8 @@ const folded = (text) => text.toLowerCase().replace(/\s+/g, " ");
 /** @param {Case} each */
 function searchText({ name, headline, slices, text }) {
   const written = text?.facts.filter(([label]) => WRITTEN_BY_PEOPLE.includes(label)).map(([, value]) => value);
-  const attempts = text?.attempts.map(({ reason, output, log, parts, calls, transcript }) => [
-    [reason, output, log],
+  const attempts = text?.attempts.map(({ reason, output, files, log, parts, calls, transcript }) => [
+    [reason, output, files, log],
     parts.flatMap(([part, , , why]) => [part, why]),
     transcript?.shown.flatMap((said) => [said.text, ...said.calls.flatMap(([call, result]) => [call, result])]),
     // A request is JSON, in which the line breaks of a prompt are escapes.

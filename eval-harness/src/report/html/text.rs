@@ -65,6 +65,9 @@ struct Tried {
     /// Apart from the rest, since search leaves them out.
     measures: Vec<Fact>,
     transcript: Option<Steps>,
+    /// What a failed attempt changed in its workspace, as a unified diff, and where that is kept.
+    files: String,
+    workspace: Option<String>,
     log: String,
     calls: Vec<[String; 3]>,
 }
@@ -159,6 +162,8 @@ impl Text {
             parts,
             measures,
             transcript: None,
+            files: line.workspace.as_ref().map(|used| used.diff.clone()).unwrap_or_default(),
+            workspace: line.workspace.as_ref().and_then(|used| used.kept_at.clone()),
             log: self.keep(&line.log),
             calls: line.calls.iter().take(CALLS).map(|call| self.call(call)).collect(),
         }

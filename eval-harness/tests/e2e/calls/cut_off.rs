@@ -15,7 +15,8 @@ fn every_report_says_which_replies_were_cut_off() {
     });
     let of_case = "a reply was cut off at the token limit in 1 attempt";
     let of_run = "a reply was cut off at the token limit in 2 attempts";
-    app.run(&ACCEPT, &[]).exits(0).says(&format!("note: {of_case}\n"));
+    app.run(&["--live"], &[]).exits(1).says(&format!("note: {of_case}\n"));
+    app.run(&ACCEPT, &[]).exits(0);
 
     let ran = app.run(&["--report=html,junit"], &[]);
     let cases = ["app::r1", "app::r2"];
