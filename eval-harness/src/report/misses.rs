@@ -144,6 +144,14 @@ impl Misses {
         self.edits.iter().take(SHOWN).map(edit).chain(self.totals())
     }
 
+    /// A title and a diff for each edit.
+    #[cfg(feature = "html")]
+    pub(super) fn diffs(&self) -> impl Iterator<Item = (String, super::diff::Diff)> {
+        self.edits.iter().map(|Edit { place, before, now, bill }| {
+            (format!("{place}, in {}", bill.text()), super::diff::Diff::new(before, now))
+        })
+    }
+
     pub(super) fn draw(&self, screen: &mut Screen) {
         for Edit { place, before, now, bill } in self.edits.iter().take(SHOWN) {
             let place = one_line(place);

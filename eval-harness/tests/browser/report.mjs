@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { onPage } from "./on_page.mjs";
 
-const { CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE, AGENT_PAGE } = process.env;
+const { CHANGED_PAGE, JUDGED_PAGE, AWKWARD_PAGE, MIXED_PAGE, VARIANTS_PAGE, AGENT_PAGE, MISSED_PAGE } = process.env;
 
 /** @import { Page } from "playwright-core" */
 
@@ -186,7 +186,7 @@ onPage("scores, parts and labels are drawn before and now", AGENT_PAGE, async (p
   assert.deepEqual(await repay.locator("td").allTextContents(), ["repay", "16 → 18", "0", "4 → 2"]);
   assert.equal(await repay.locator(".good").count(), 2);
   await row(page, "tickets::t00").click();
-  assert.match(await page.locator(".case").textContent(), /Values and parts.*days100\.0%0\.0%.*Parts.*daysfail/);
+  assert.match(await page.locator(".case").textContent(), /Parts.*daysfail.*Values and parts.*days100\.0%0\.0%/);
 });
 
 onPage("a transcript shows each step, and where it left the accepted one", AGENT_PAGE, async (page) => {
@@ -202,6 +202,13 @@ onPage("a failed attempt shows what it did to its workspace", AGENT_PAGE, async 
   await row(page, "tickets::t00").click();
   assert.match(await page.locator(".workspace").textContent(), /A copy is in .*added letter\.txt/);
   assert.match((await page.locator(".workspace ins").allTextContents()).join(""), /^\+Dear customer,\n\+We are sorry.*30 days\.\n$/);
+});
+
+onPage("an edited request is drawn as a diff, with its bill", MISSED_PAGE, async (page) => {
+  const first = page.locator("#changes .card").first();
+  assert.match(await first.textContent(), /request changed.*in \d+ cases?, about \d+ calls?, about \$0\.00/);
+  assert.ok((await first.locator("ins").count()) > 0);
+  assert.match(await page.locator("#next .command").first().textContent(), /--live$/);
 });
 
 const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };

@@ -58,7 +58,11 @@ impl Desk {
     }
 
     pub fn command(&self, flags: &[&str]) -> Command {
-        let mut command = self.project.evals(&[flags, &["--live"]].concat());
+        self.replaying(&[flags, &["--live"]].concat())
+    }
+
+    pub fn replaying(&self, flags: &[&str]) -> Command {
+        let mut command = self.project.evals(flags);
         command.env("ATTEMPTS", self.attempts.to_string()).env("MODEL", self.model);
         command
     }

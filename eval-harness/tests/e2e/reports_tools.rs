@@ -41,11 +41,13 @@ fn variants() -> Puppet {
 fn the_page_searches_filters_and_opens_cases() {
     let (changed, awkward) =
         (Desk::changed("browser-changed", 4), Desk::awkward("browser-awkward"));
+    let missed = Ran::of(&mut Desk::changed("browser-missed", 1).replaying(&["--report=html"]));
     let mut node = changed.project.command("node");
     node.arg(format!("{HARNESS}/tests/browser/report.mjs"))
         .env("CHANGED_PAGE", reports(&changed).join("report.html"))
         .env("JUDGED_PAGE", changed.judged().run_folder().join("report.html"))
         .env("AGENT_PAGE", reports(&Desk::agent("browser-agent")).join("report.html"))
+        .env("MISSED_PAGE", missed.exits(1).run_folder().join("report.html"))
         .env("MIXED_PAGE", page(&mixed(), &[]))
         .env("VARIANTS_PAGE", page(&variants(), &["--variant=large", "--against=default"]))
         .env("AWKWARD_PAGE", reports(&awkward).join("report.html"));

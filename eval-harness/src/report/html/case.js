@@ -69,8 +69,8 @@ export function caseView(each, index, choose) {
     "div.case",
     facts(slices.length ? [...text.facts, ["tags", slices.join(", ")]] : text.facts),
     make("div.columns", text.input && block("Input", text.input), text.expected && block("Expected", text.expected)),
-    table({ title: "Values and parts", head: ["Figure", TITLES.before, TITLES.now], rows: text.figures }),
     attemptsView(each, text, index, choose),
+    table({ title: "Values and parts", head: ["Figure", TITLES.before, TITLES.now], rows: text.figures }),
     text.rerun && [make("h4", "To run it alone"), command(text.rerun)],
     text.is_cut && make("p.muted", "Some of this case is cut: the middle of long text (…), or later attempts and calls. run.jsonl has the rest."),
   );

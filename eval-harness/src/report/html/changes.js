@@ -3,10 +3,10 @@
 import { command, diffKey, facts, make, paged } from "./elements.js";
 import { flags, headlineBadge, tone } from "./case.js";
 import { listLink } from "./list.js";
-import { cases, SIDES } from "./report.js";
+import { cases, overview, SIDES } from "./report.js";
 import { departureFacts } from "./transcript.js";
 
-/** @import { Child, Piece } from "./elements.js" */
+/** @import { Child, Piece, Trend } from "./elements.js" */
 /** @import { Case, CaseText } from "./report.js" */
 
 const CHANGES = 6;
@@ -19,9 +19,15 @@ const clamped = (text) => make("span.clamped", text);
 /** @param {Piece} piece */
 const inlinePiece = ({ same, removed, added }) => same ?? (removed ? make("del", removed) : make("ins", added));
 
+/** @type {(pieces: Piece[], trend: Trend) => HTMLElement} */
+const inlineDiff = (pieces, trend) => make(`div.diff.${trend}`, make("div.inline", pieces.map(inlinePiece)), diffKey(trend, [SIDES.before, SIDES.now]));
+
+/** @param {[string, Piece[]]} edit */
+const editCard = ([title, diff]) => make("article.card.open", make("h3", make("span.badge", "request changed"), " ", title), inlineDiff(diff, "neither"));
+
 /** @type {(each: Case, text: CaseText) => [string, Child][]} */
 function changeFacts({ trend }, { facts: background, input, expected, before, brief, attempts: [example], rerun }) {
-  const diff = brief && make(`div.diff.${trend}`, make("div.inline", brief.map(inlinePiece)), diffKey(trend, [SIDES.before, SIDES.now]));
+  const diff = brief && inlineDiff(brief, trend);
   const [output, departure] = [example?.output, example?.transcript?.departure];
   /** @type {[string, Child][]} */
   const lines = [
@@ -49,5 +55,6 @@ export function changesView() {
   const kinds = new Set(changed.flatMap((each) => each.kinds.filter((kind) => each.headline.split(", ").includes(kind))));
   for (const each of cases) for (const kind of each.kinds) if (kinds.has(kind)) counts.set(kind, (counts.get(kind) ?? 0) + 1);
   const links = [...counts].map(([change, count]) => listLink(`${change} (${count})`, { change }));
-  return [changed.length > CHANGES && make("p.links", links), paged(make("div.columns"), changed, CHANGES, changeCard)];
+  const edits = overview.edits.length > 0 && paged(make("div.columns"), overview.edits, CHANGES, editCard);
+  return [edits, changed.length > CHANGES && make("p.links", links), paged(make("div.columns"), changed, CHANGES, changeCard)];
 }

@@ -54,8 +54,8 @@ export const bullets = (lines) => make("ul", lines.map((line) => make("li", line
 export const block = (title, content) =>
   make("div", make("h4", title), make("pre", content.length ? content : make("span.muted", "(empty)")));
 
-/** A command, which one click selects. @param {string} text */
-export const command = (text) => make("pre.command", text);
+/** A command, which one click selects. Its lines break between words, and not at a flag's dashes. @param {string} text */
+export const command = (text) => make("pre.command", text.split(/( )/).map((word) => (word === " " ? word : make("span", word))));
 
 /**
  * @param {Table} table

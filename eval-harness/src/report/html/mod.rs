@@ -17,6 +17,7 @@ use self::charts::{Chart, Scores};
 use self::shell::Page;
 use super::Step;
 use super::claims::Claims;
+use super::diff::Diff;
 use super::facts::Fact;
 use super::tables::Table;
 use super::{Summary, wording};
@@ -48,6 +49,8 @@ struct Overview<'a> {
     passes: bool,
     reasons: String,
     notices: Vec<Fact>,
+    /// The edits of requests that have no recording yet.
+    edits: Vec<(String, Diff)>,
     next: Vec<Step>,
     claims: Claims,
     overall: Chart<'a>,
@@ -77,7 +80,8 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         against: summary.evidence.against.to_string(),
         passes: summary.decision.passes(),
         reasons: wording::reasons(&summary.decision.reasons),
-        notices: summary.notices(),
+        notices: summary.notices().into_iter().filter(|(label, _)| *label != "edit").collect(),
+        edits: summary.misses.iter().flat_map(|misses| misses.diffs()).collect(),
         next: summary.next(),
         claims: summary.claims(),
         overall: Chart::new("", &summary.decision.figures.overall),

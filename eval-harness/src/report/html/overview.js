@@ -16,7 +16,7 @@ const RECORDS = 5;
 const COLUMNS = 4;
 
 function decision() {
-  const { suite, variant, against, passes, reasons, notices, next } = overview;
+  const { suite, variant, against, passes, reasons, notices } = overview;
   const word = passes ? "pass" : "block";
   const variants = comparesVariants ? ` · ${variant} against ${against}` : variant !== "default" && ` · ${variant}`;
   document.title = `${word}: ${suite}`;
@@ -27,7 +27,6 @@ function decision() {
     make("p.muted", suite, variants),
     make("h1", `${passes ? "✓" : "✕"} Gate: ${word}`, reasons && make("span", ` ${reasons}`)),
     facts(notices),
-    next.map((step) => [make("p", `Next: ${step.advice}`), step.command && command(step.command)]),
   );
 }
 
@@ -80,6 +79,7 @@ function records({ title, head, rows }) {
 decision();
 claims();
 section("changes", changed.length, changesView());
+section("next", overview.next.length, overview.next.map((step) => [make("p", step.advice), step.command && command(step.command)]));
 section(
   "result",
   overview.overall.now || overview.overall.before,

@@ -76,6 +76,7 @@ import { data } from "./elements.js";
  * @property {boolean} passes
  * @property {string} reasons
  * @property {Fact[]} notices
+ * @property {[title: string, diff: Piece[]][]} edits
  * @property {{advice: string, command: string | null}[]} next
  * @property {Record<"supports" | "does_not_support" | "decide_again_if", string[]>} claims
  * @property {Chart} overall
