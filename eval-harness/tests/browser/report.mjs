@@ -84,7 +84,8 @@ onPage("the page leads with the changes, each with its command", CHANGED_PAGE, a
   const first = page.locator("#changes .card").first();
   assert.ok((await fromTop(page, "#changes .card")) < 400);
   assert.match(await first.textContent(), /regression tickets::t00.*within 1430 days/);
-  assert.equal(await first.locator(".command").textContent(), "cargo test --test evals -- tickets::t00 --exact --live");
+  await first.locator(".command").click();
+  assert.equal(await page.evaluate(() => String(getSelection()).trim()), "cargo test --test evals -- tickets::t00 --exact --live");
   await first.getByRole("link").click();
   assert.deepEqual(await opened(page), ["tickets::t00"]);
   await page.getByRole("link", { name: "win (6)" }).click();
@@ -186,12 +187,12 @@ onPage("scores, parts and labels are drawn before and now", AGENT_PAGE, async (p
   assert.deepEqual(await repay.locator("td").allTextContents(), ["repay", "16 → 18", "0", "4 → 2"]);
   assert.equal(await repay.locator(".good").count(), 2);
   await row(page, "tickets::t00").click();
-  assert.match(await page.locator(".case").textContent(), /Parts.*daysfail.*Values and parts.*days100\.0%0\.0%/);
+  assert.match(await page.locator(".case").textContent(), /Parts.*daysfail.*Values and parts.*days100\.0%0\.0%/s);
 });
 
 onPage("a transcript shows each step, and where it left the accepted one", AGENT_PAGE, async (page) => {
   assert.match(await page.locator("#changes .card").first().textContent(), /departsat step 2.*find_order.*guess_date/);
-  assert.equal((await search(page, "guess_date days")).length, 12);
+  assert.equal((await search(page, "guess_date")).length, 16);
   await row(page, "tickets::t00").click();
   const steps = await page.locator(".transcript .step").allTextContents();
   assert.equal(steps.length, 3);
