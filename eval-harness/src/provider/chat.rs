@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::format::{Format, Route, is_free};
 use super::json::first;
-use super::message::{Message, Role};
+use super::message::Message;
 use super::reply::Reply;
 use super::transcript;
 
@@ -56,17 +56,15 @@ impl Chat {
 }
 
 impl Message {
-    /// Makes a user's message the tools', if it is nothing but `<tool_response>` tags, which is how
-    /// open models are given the results of the calls in their text.
+    /// Makes results of the `<tool_response>` tags that start its text, which is how open models
+    /// are given the results of the calls that they wrote.
     pub(crate) fn take_inline_results(&mut self) {
-        let (mut results, mut rest) = (Self::new(Role::Tool), self.text.trim());
-        while let Some(inside) = rest.strip_prefix("<tool_response>") {
-            let Some((result, after)) = inside.split_once("</tool_response>") else { return };
-            results.add_result(&Value::Null, &Value::Null, &result.trim().into(), false);
-            rest = after.trim_start();
-        }
-        if self.role == Role::User && rest.is_empty() && !results.results.is_empty() {
-            *self = results;
+        while let Some(inside) = self.text.trim_start().strip_prefix("<tool_response>")
+            && let Some((result, after)) = inside.split_once("</tool_response>")
+        {
+            let (result, after) = (result.trim().into(), after.trim().to_owned());
+            self.add_result(&Value::Null, &Value::Null, &result, false);
+            self.text = after;
         }
     }
 }

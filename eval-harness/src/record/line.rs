@@ -17,7 +17,7 @@ use crate::outcome::Outcome;
 use crate::score::Part;
 use crate::score::confusion::LabelPair;
 use crate::score::part::Gated;
-use crate::score::trajectory::Trajectory;
+use crate::score::trajectory::{Conversation, Trajectory};
 use crate::trace::{Call, JudgeUse, Usage};
 
 pub(crate) const FILE_NAME: &str = "run.jsonl";
@@ -141,9 +141,12 @@ pub(crate) fn even_null<'de, D: serde::Deserializer<'de>>(
 }
 
 impl AttemptLine {
-    /// The output for people to read: text as it is, and any other value as JSON.
+    /// The output for people to read: text as it is, a conversation turn by turn, and any other value as JSON.
     pub(crate) fn output_text(&self) -> Option<Cow<'_, str>> {
         let json = self.output.as_ref()?.get();
+        if let Some(conversation) = Conversation::in_output(json) {
+            return Some(conversation.to_string().into());
+        }
         Some(serde_json::from_str::<String>(json).map_or(Cow::Borrowed(json), Cow::Owned))
     }
 }

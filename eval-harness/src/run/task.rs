@@ -67,7 +67,7 @@ fn rescore(plan: &Plan, case: &Case, stored: &AttemptLine, attempt: &Attempt) ->
     if let Some(trajectory) = trajectory.as_mut().filter(|_| stored.workspace.is_some()) {
         attempt.1.choose_folder(&attempt.0);
         let paths = attempt.0.paths();
-        trajectory.redact(&|text| paths.reveal(text));
+        trajectory.edit_texts(&|text| paths.reveal(text));
     }
     attempt.0.restore_trajectory(trajectory.as_deref(), has_calls);
     let output = match attempt.0.restore(output.get(), &stored.redactions) {

@@ -60,6 +60,7 @@ fn a_regression_shows_its_transcript_and_where_it_left_the_accepted_one() {
     assert_eq!(report["aside_usage"]["output_tokens"], 14);
 
     let ran = desk.run(&[("PROMPT", "Hurry.")], &["--live"]);
+    ran.never_says(r#"{"ended""#);
     ran.exits(1).says(r#"turn_1: forbidden_tools: calls the forbidden "refund""#);
     ran.says("careful: so it went").says("user: [2] Refund 7").says("result: [3] ok");
     ran.says("departs: from the accepted trajectory at step 3");
@@ -81,9 +82,11 @@ fn a_stored_trajectory_is_scored_again_and_the_audit_leaves_its_checks_unprobed(
 }
 
 #[test]
-fn the_transcript_is_kept_when_the_system_errs_or_times_out() {
+fn the_transcript_is_kept_when_the_system_errs_crashes_or_times_out() {
     let desk = Desk::new("agents-errors");
-    for (tools, reason) in [("break", "the tool broke"), ("hang", "no result in 2s")] {
+    for (tools, reason) in
+        [("break", "the tool broke"), ("crash", "fail"), ("hang", "no result in 2s")]
+    {
         let ran = desk.run(&[("TOOLS", tools)], &["--live", "scripted"]);
         ran.exits(1).says(reason).says(r#"calls: [3] find({"order":7})"#);
     }

@@ -38,10 +38,15 @@ impl Journal {
 impl Caller {
     /// Takes the reply to the call `key`, whether it is live or replayed.
     pub(in crate::calls) fn follow_reply(&self, key: Fingerprint, recording: &Recording) {
-        if self.stage() != Stage::System {
-            return;
+        if self.stage() == Stage::System {
+            self.read_reply(key, recording);
+            self.trace().tell_trajectory(&|| self.trajectory_to_keep());
         }
+    }
+
+    fn read_reply(&self, key: Fingerprint, recording: &Recording) {
         let state = &mut *self.state();
+        state.journal.sources.push(key.then_fingerprint(recording.reply_fingerprint()));
         if let Some(Bill::Reported(usage)) = &recording.usage {
             state.journal.has_model_in_closure |= usage.output_tokens > 0;
         }
@@ -79,7 +84,10 @@ impl Caller {
                  make the step from the value that `recorded` returns",
             );
         } else if self.stage() == Stage::System {
-            self.state().journal.add_step(step);
+            let mut json = serde_json::to_string(&step.unmeasured()).unwrap_or_default();
+            self.scrub(&mut json);
+            self.state().journal.add_step(step, Fingerprint::of(json));
+            self.trace().tell_trajectory(&|| self.trajectory_to_keep());
         }
     }
 
@@ -109,12 +117,28 @@ impl Caller {
         self.state().journal.stored = Some(stored.cloned().unwrap_or(lacking));
     }
 
-    /// Puts the trajectory into `traced`, fit to be written down.
+    /// Puts the trajectory into `traced`, unless that has it from the attempt's own process.
     pub(in crate::calls) fn keep_trajectory(&self, traced: &mut Traced) {
+        traced.trajectory = self.trajectory_to_keep().or(traced.trajectory.take());
+        let digest = traced.trajectory.as_ref().and_then(|trajectory| trajectory.digest);
         let journal = std::mem::take(&mut self.state().journal);
-        let mut trajectory = journal.trajectory();
-        trajectory.redact(&|text| self.scrub(text));
-        traced.trajectory_read = journal.was_read.then(|| trajectory.digest());
-        traced.trajectory = (trajectory != Trajectory::default()).then(|| Box::new(trajectory));
+        traced.trajectory_read = journal.was_read.then(|| digest.unwrap_or_default());
+    }
+
+    /// The trajectory as it may be written down, if there is anything in it.
+    fn trajectory_to_keep(&self) -> Option<Box<Trajectory>> {
+        let mut trajectory = self.state().journal.trajectory();
+        if trajectory == Trajectory::default() {
+            return None;
+        }
+        trajectory.edit_texts(&|text| self.name_upstreams(text));
+        let state = self.state();
+        trajectory.is_redacted |= trajectory.edit_texts(&|text| state.secrets.redact(text));
+        // Calls that are made at once come in no fixed order.
+        let mut sources = state.journal.sources.clone();
+        sources.sort_unstable();
+        let digest = sources.into_iter().reduce(Fingerprint::then_fingerprint);
+        trajectory.digest = trajectory.digest.or(digest);
+        Some(Box::new(trajectory))
     }
 }

@@ -36,6 +36,8 @@ pub(in crate::calls) struct Journal {
     /// What a stored attempt did, when it is scored again.
     pub(super) stored: Option<Trajectory>,
     pub(super) was_read: bool,
+    /// A fingerprint of each call with its reply, and of each added step.
+    pub(super) sources: Vec<Fingerprint>,
 }
 
 /// A request whose reply has not come yet.
@@ -73,8 +75,9 @@ impl Journal {
         self.places.clear();
     }
 
-    pub(super) fn add_step(&mut self, step: Step) {
+    pub(super) fn add_step(&mut self, step: Step, source: Fingerprint) {
         self.has_added_steps = true;
+        self.sources.push(source.then(self.entries.len().to_le_bytes()));
         self.push(step);
     }
 

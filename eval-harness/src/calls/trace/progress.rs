@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::{State, Trace, Traced};
 use crate::score::Score;
+use crate::score::trajectory::Trajectory;
 
 /// A lock on a trace, whose follower hears of the change before users' code can act on it.
 pub(super) struct Change<'a> {
@@ -54,13 +55,23 @@ impl Trace {
         }
     }
 
+    /// Tells the follower, if there is one, the trajectory so far.
+    pub(in crate::calls) fn tell_trajectory(&self, so_far: &dyn Fn() -> Option<Box<Trajectory>>) {
+        let is_followed = self.state().follower.is_some();
+        if is_followed {
+            let trajectory = so_far();
+            self.change().traced.trajectory = trajectory;
+        }
+    }
+
     pub(super) fn tell_follower(&self, state: &mut State) {
         let Some((follower, told)) = state.follower.filter(|_| !state.ended) else { return };
         let calls = mem::take(&mut state.traced.calls);
+        let trajectory = state.traced.trajectory.take();
         let actual = state.traced.clone();
         self.close_stage(state);
         let mut if_ended = mem::replace(&mut state.traced, actual);
-        if_ended.calls = calls[told..].to_vec();
+        (if_ended.calls, if_ended.trajectory) = (calls[told..].to_vec(), trajectory);
         (state.follower, state.traced.calls) = (Some((follower, calls.len())), calls);
         if state.clock.is_paused() {
             let reason = "its process ended during a call or a fixture, which cannot be replayed";
@@ -73,6 +84,7 @@ impl Trace {
     pub(crate) fn adopt(&self, mut told: Traced) {
         let traced = &mut self.state().traced;
         traced.calls.append(&mut told.calls);
+        told.trajectory = told.trajectory.or(traced.trajectory.take());
         let (calls, log) = (mem::take(&mut traced.calls), mem::take(&mut traced.log));
         *traced = Traced { calls, log, ..told };
     }

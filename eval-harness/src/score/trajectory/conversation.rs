@@ -1,5 +1,7 @@
 //! What a user and a system said to each other.
 
+use std::fmt::{self, Display};
+
 use serde::{Deserialize, Serialize};
 
 /// A conversation as its user saw it, which a system can return as its output.
@@ -44,5 +46,20 @@ impl Conversation {
     /// The conversation that `output` is the JSON of, if it is one.
     pub(crate) fn in_output(output: &str) -> Option<Self> {
         output.starts_with(r#"{"ended":"#).then(|| serde_json::from_str(output).ok())?
+    }
+}
+
+/// A line for each message and each reply, and then why it ended, unless its script did.
+impl Display for Conversation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let turn = |(said, reply)| format!("user: {said}\nreply: {reply}");
+        let turns: Vec<_> = self.said.iter().zip(&self.replies).map(turn).collect();
+        f.write_str(&turns.join("\n"))?;
+        f.write_str(match self.ended {
+            Closing::EndOfScript => "",
+            Closing::UserDone => "\nended: the user was done",
+            Closing::TurnLimit => "\nended: at the turn limit",
+            Closing::SimulatorFailed => "\nended: the simulated user failed",
+        })
     }
 }

@@ -47,11 +47,15 @@ pub struct Trajectory {
     /// Why steps may be lacking.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) unread: Option<String>,
-    /// Whether a text was changed when it was written down.
+    /// Whether a secret was taken out when it was written down.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) is_redacted: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) may_be_empty: bool,
+    /// Of the calls and added steps that it was made of, once its attempt has ended. Unlike the
+    /// texts, it does not change with what a mask hides.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<Fingerprint>,
 }
 
 impl Trajectory {
@@ -110,6 +114,7 @@ impl Trajectory {
             also_sent: self.also_sent.clone(),
             unread: self.unread.clone().or(unmarked),
             is_redacted: self.is_redacted,
+            digest: None,
             may_be_empty: self.may_be_empty || (1..=last).contains(&number),
         }
     }
@@ -135,24 +140,12 @@ impl Trajectory {
         replies().count() > 1 || replies().any(|step| !step.calls.is_empty())
     }
 
-    /// Changes with anything that a check can read but tokens and time. Calls that are made at
-    /// once come in no fixed order, so the order has no part in it.
-    pub(crate) fn digest(&self) -> Fingerprint {
-        let of_step = |step: &Step| {
-            Fingerprint::of(serde_json::to_vec(&step.unmeasured()).unwrap_or_default())
-        };
-        let others = self.also_sent.iter().chain(&self.unread).map(Fingerprint::of);
-        let mut parts: Vec<_> = self.steps.iter().map(of_step).chain(others).collect();
-        parts.sort_unstable();
-        parts.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint)
-    }
-
-    /// Lets `scrub` take what must not be written down out of every text.
-    pub(crate) fn redact(&mut self, scrub: &dyn Fn(&mut String)) {
+    /// Lets `change` edit every text, and says whether it changed any.
+    pub(crate) fn edit_texts(&mut self, change: &dyn Fn(&mut String)) -> bool {
         let mut is_changed = false;
         let mut edit = |text: &mut String| {
             let before = text.clone();
-            scrub(text);
+            change(text);
             is_changed |= *text != before;
         };
         for step in &mut self.steps {
@@ -167,7 +160,7 @@ impl Trajectory {
             }
         }
         self.also_sent.iter_mut().chain(&mut self.unread).for_each(&mut edit);
-        self.is_redacted |= is_changed;
+        is_changed
     }
 
     /// About how many bytes it holds.

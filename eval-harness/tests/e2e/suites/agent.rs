@@ -29,6 +29,7 @@ fn agent(attempt: &Attempt) -> impl FnMut(&str) -> Result<String, String> + use<
             }
             match &*setting("TOOLS") {
                 "break" => return Err("the tool broke".into()),
+                "crash" => std::process::exit(7),
                 "hang" => std::thread::sleep(Duration::from_secs(600)),
                 _ => messages.push(json!({"role": "tool", "tool_call_id": "a", "content": "ok"})),
             }
@@ -38,6 +39,7 @@ fn agent(attempt: &Attempt) -> impl FnMut(&str) -> Result<String, String> + use<
 
 golden_set! {
     name: scripted,
+    isolated,
     rows: [{
         id: "refund",
         turns: [

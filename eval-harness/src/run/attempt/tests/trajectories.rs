@@ -288,6 +288,23 @@ fn a_text_is_found_in_any_request_before_masks_and_redaction() {
 }
 
 #[test]
+fn the_digest_is_evidence_once_read_and_is_blind_to_what_a_mask_hides() {
+    let (mut project, provider) = (Project::new(), Provider::counting());
+    project.settings.masks.push(crate::calls::Mask::Pointer("/messages/0/content".into()));
+    let digest = |time: &str, said: &str, reads: bool| {
+        let (_, traced) = project.live().attempt(|attempt| {
+            send(&provider, attempt, &[json!({"role": "system", "content": time}), user(said)]);
+            reads.then(|| attempt.trajectory())
+        });
+        traced.trajectory_read
+    };
+    let first = digest("It is noon", "Hi", true);
+    assert_eq!(digest("It is late", "Hi", true), first);
+    assert_ne!(digest("It is noon", "Bye", true), first);
+    assert_eq!(digest("It is noon", "Hi", false), None);
+}
+
+#[test]
 fn a_stream_is_there_as_soon_as_its_client_has_read_the_end() {
     let provider = Provider::new(|_, stream| {
         let event = |delta: Value, end: Value| {
