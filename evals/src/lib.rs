@@ -1,4 +1,4 @@
-//! A small help desk that routes messages and answers from its handbook.
+//! A small help desk that routes messages, answers from its handbook, and has an agent for orders.
 //!
 //! Each module ends with its eval cases, which only the `evals` feature compiles.
 //!
@@ -12,12 +12,14 @@ mod compare;
 mod desk;
 mod handbook;
 mod model;
+mod orders;
 mod reword;
 mod router;
 mod words;
 
 pub use desk::{Reply, reply};
 pub use model::ModelError;
+pub use orders::OrderAgent;
 #[cfg(feature = "evals")]
 pub use reword::evals::AGREES;
 pub use reword::reworded_reply;

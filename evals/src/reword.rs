@@ -33,18 +33,13 @@ pub(crate) mod evals {
     use eval_harness::prelude::*;
 
     use super::*;
-    use crate::model::MODEL;
+    use crate::model::{MODEL, MODEL_URL};
 
-    /// Only `--live` needs a server here.
-    const MODEL_URL: &str = "http://127.0.0.1:8089/v1";
-
-    /// Decides whether a reworded answer still says what the handbook does.
+    /// Was to decide whether a reworded answer still says what the handbook does. It accepts 14 of
+    /// 19 wrong answers, as `-- --calibrate --held-out` shows, so no case may gate on it.
     pub static AGREES: Judge = Judge::new("agrees", Rubric::REFERENCE, JUDGE_MODEL)
         .development("golden/agrees-development.csv")
-        .held_out("golden/agrees-held-out.csv")
-        .uncalibrated(
-            "this small model accepts most wrong answers, so each row has `must_include` too",
-        );
+        .held_out("golden/agrees-held-out.csv");
 
     // With the harness's `judge` feature, `Model::named` takes the place of `ask`.
     const JUDGE_MODEL: Model = Model::function(MODEL, ask).temperature(0.0).max_tokens(120);
@@ -55,13 +50,12 @@ pub(crate) mod evals {
         Chat { system, user, temperature, max_tokens, schema }.send(MODEL_URL)
     }
 
-    // A row's `must_include` applies beside the judge.
     golden_set! {
         name: answers,
         file: "golden/reworded.csv",
         tags: ["model"],
         uses_model,
         system: |row, attempt| reworded_reply(&attempt.endpoint(MODEL_URL), &row.input),
-        scorer: |reply, row, attempt| AGREES.score(&reply.text, row, attempt),
+        scorer: |reply, row| row.score(&reply.text),
     }
 }
