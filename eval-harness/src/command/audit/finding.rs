@@ -125,6 +125,7 @@ pub(super) struct Notes {
     /// No right answer passed, and the expected value looks like one.
     pub(super) may_be_answer: bool,
     pub(super) lacks_judge: bool,
+    pub(super) reads_trajectory: bool,
     /// The accepted output, if it passes on a part of a word.
     pub(super) part_of_word: Option<Tried>,
 }
@@ -197,6 +198,7 @@ impl Notes {
         }
         match cut_short {
             Some((why, probe)) => add(why, vec![shown(cases, &probe, "")]),
+            None if self.reads_trajectory => add(Kind::ReadsTrajectory, Vec::new()),
             None if self.lacks_judge => add(Kind::LacksJudge, Vec::new()),
             None => {
                 if let Some((kind, tried)) = self.doubt_of_passing() {

@@ -58,6 +58,10 @@ pub(super) fn run(
         locked(notes).lacks_judge = true;
         return Ok(());
     }
+    if set.is_scored_by_row() && trial.key.built_in.is_some_and(Row::reads_trajectory) {
+        locked(notes).reads_trajectory = true;
+        return Ok(());
+    }
     let accepted = answers.accepted(position, set);
     trial.declared_wrong()?;
     let right = trial.right(&accepted)?;

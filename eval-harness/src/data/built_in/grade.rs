@@ -132,6 +132,11 @@ impl Row {
         texts.iter().any(|texts| !texts.is_empty()) || self.checks_tools()
     }
 
+    /// Whether it or any of its turns expects or forbids a tool.
+    pub(crate) fn reads_trajectory(&self) -> bool {
+        self.checks_tools() || self.turns().iter().any(|turn| turn.0.checks_tools())
+    }
+
     /// Whether it expects or forbids any tool, leaving its turns aside.
     pub(crate) fn checks_tools(&self) -> bool {
         self.expected_tools().is_some() || !self.forbidden_tools().is_empty()
