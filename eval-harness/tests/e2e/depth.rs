@@ -6,7 +6,8 @@ use crate::kit::{BASELINE, Puppet, names};
 
 fn recordings(puppet: &Puppet) -> usize {
     let cases = puppet.path("tests/evals/recordings/default").read_dir().unwrap();
-    cases.map(|case| case.unwrap().path().read_dir().unwrap().count()).sum()
+    let files = cases.map(|case| std::fs::read_to_string(case.unwrap().path()).unwrap());
+    files.map(|file| file.matches("\"attempt\":").count()).sum()
 }
 
 #[test]

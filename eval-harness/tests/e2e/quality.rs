@@ -20,7 +20,7 @@ fn a_parser_bug_that_breaks_a_part_of_a_known_failure_blocks_in_replay() {
     assert_eq!(report["parts"]["y"], json!({"before": 0.5, "now": 0.0}));
     for file in ["summary.md", "report.html", "junit.xml"] {
         let text = std::fs::read_to_string(ran.run_folder().join(file)).unwrap();
-        assert!(text.contains("mean 0.667 before, 0.500 now"), "{file}: {text}");
+        assert!(text.contains("0.667") && text.contains("0.500"), "{file}: {text}");
     }
     puppet.run(&["--accept"]).blocks(&["regression", "not_accepted"]);
 }

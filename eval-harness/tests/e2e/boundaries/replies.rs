@@ -34,7 +34,7 @@ fn among_new_replies_only_those_that_were_accepted_are_strict() {
 #[test]
 fn a_gain_on_an_accepted_reply_waits_for_an_open_confirmation() {
     let puppet = recorded("edge-open-gain", "a", "a=F");
-    puppet.set(json!({"prompts": "abbbb"})).script("a=PPPPP?");
+    puppet.set(json!({"prompts": "abbbb"})).script("a=PPPPF?");
     puppet.run(&["--live"]).blocks(&["unresolved"]);
 }
 

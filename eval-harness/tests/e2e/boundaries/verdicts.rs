@@ -28,7 +28,7 @@ fn a_proven_gain_is_a_win_and_an_open_one_is_not() {
     let puppet = Puppet::new("edge-gain", "a b");
     puppet.set(json!({"attempts": 5})).script("a=F").accept();
     assert_eq!(puppet.script("").run(&[]).blocks(&["win"])["wins"], names("a"));
-    let open = puppet.script("a=PPPPP?").run(&[]).blocks(&["unresolved"]);
+    let open = puppet.script("a=PPPPF?").run(&[]).blocks(&["unresolved"]);
     assert_eq!(open["difference"]["cases"], 1);
 }
 
