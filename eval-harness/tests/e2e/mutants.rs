@@ -126,6 +126,7 @@ fn of_four_instructions_the_two_with_cases_are_caught_in_each_format_and_paid_fo
         ran.says("missed | Never use emoji.")
             .says("sent by 4 cases, about 1")
             .says("| The topic is");
+        ran.says("text that varies with the row: 4 sentences");
         ran.says("by desk::legal: it passed 4/4 with the piece, and 0/4 without");
         // Four cases for each miss. For each catch, the likeliest case and then four pairs.
         assert_eq!((desk.paid().len(), &report(&ran)["spent"]["calls"]), (26, &json!(26)));

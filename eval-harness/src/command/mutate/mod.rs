@@ -65,6 +65,7 @@ pub(super) fn run(setup: &Setup) -> Result<Exit> {
         prompts: pieces.spans(&mutants),
         is_partial: mutants.len() < pieces.list.len() || !attempts.is_whole(),
         mutants,
+        varying: &pieces.varying,
         idle_waivers: setup.suite.waivers.iter().filter(is_idle).collect(),
         estimate,
         spent: attempts.spent,

@@ -1,5 +1,6 @@
 //! Finding what the cases share: the sentences of their system prompts, and their tools.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sender::Sender;
@@ -25,6 +26,8 @@ pub(super) struct Piece {
 pub(super) struct Pieces<'a> {
     /// In the order of the prompts, and then the tools.
     pub(super) list: Vec<Piece>,
+    /// The sentences that vary with the row, those that most cases send first.
+    pub(super) varying: Vec<String>,
     /// Enough of the prompts to show every piece.
     prompts: Vec<&'a str>,
 }
@@ -68,7 +71,10 @@ impl<'a> Pieces<'a> {
             paragraph,
         };
         let mut unlisted = fixed_text(&prompts, &texts, senders);
-        let mut pieces = Self { list: Vec::new(), prompts: Vec::new() };
+        let mut varying: Vec<_> =
+            texts.keys().filter(|it| !unlisted.contains(it.as_str())).cloned().collect();
+        varying.sort_by_cached_key(|text| Reverse(texts[text].senders.len()));
+        let mut pieces = Self { list: Vec::new(), varying, prompts: Vec::new() };
         for (index, prompt) in prompts.iter().enumerate() {
             let new: Vec<_> =
                 prompt.sentences.iter().filter(|it| unlisted.remove(&*it.text)).collect();

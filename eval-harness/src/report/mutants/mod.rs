@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::files;
 use crate::provider::spaced;
 use crate::record::Target;
-use crate::text::{count, some_of};
+use crate::text::{count, shorten, some_of};
 pub(crate) use cost::{Estimate, Spent};
 
 const JSON: &str = "mutants.json";
@@ -25,6 +25,8 @@ pub(crate) struct Mutants<'a> {
     pub(crate) mutants: Vec<Mutant>,
     /// Each prompt, and the list of tools.
     pub(crate) prompts: Vec<Vec<Span>>,
+    /// The sentences that are no pieces, since they vary with the row.
+    pub(crate) varying: &'a [String],
     /// Whether pieces or cases were filtered out.
     pub(crate) is_partial: bool,
     /// Those that match no piece.
@@ -160,6 +162,7 @@ impl Mutants<'_> {
             "partial": self.is_partial,
             "stopped": self.stopped,
             "mutants": self.mutants,
+            "varying_sentences": self.varying.len(),
             "idle_waivers": self.idle_waivers,
             "spent": self.spent,
             "estimate": self.estimate,
@@ -191,6 +194,13 @@ impl Mutants<'_> {
         let missed: f64 = self.marked("missed").map(|mutant| mutant.token_share).sum();
         if missed > 0.0 {
             facts.push(("missed", format!("about {} of the input tokens", super::percent(missed))));
+        }
+        if let Some(first) = self.varying.first() {
+            let (all, first) = (count(self.varying.len(), "sentence"), shorten(first, 80));
+            facts.push((
+                "not tried",
+                format!("text that varies with the row: {all}, such as {first:?}"),
+            ));
         }
         if self.is_live {
             facts.push(("spent", self.spent.to_string()));
