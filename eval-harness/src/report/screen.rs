@@ -62,12 +62,12 @@ impl Screen {
     /// Shows how `before` became `now`, as `kept [-removed-]{+added+}`, or both if they are short.
     pub(crate) fn diff(&mut self, before: &str, now: &str, trend: Trend) {
         let is_short = |text: &str| text.len() <= SHORT_BYTES && !text.contains('\n');
-        let differ_visibly = before.trim() != now.trim();
-        if before == now {
-            self.field("unchanged", now);
-        } else if is_short(before) && is_short(now) && differ_visibly {
+        let differ_unseen = before != now && before.trim() == now.trim();
+        if is_short(before) && is_short(now) && !differ_unseen {
             self.field("before", before);
             self.field("now", now);
+        } else if before == now {
+            self.field("unchanged", now);
         } else {
             let diff = Diff::new(before, now).abridged(DIFF_CONTEXT, EXCERPT_BYTES);
             self.labelled("diff", marked_lines(&diff, trend));
@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn short_values_are_shown_whole() {
         assert_eq!(drawn("18", "17"), "     before: 18\n        now: 17\n");
-        assert_eq!(drawn("18", "18"), "  unchanged: 18\n");
+        assert_eq!(drawn("1\n8", "1\n8"), "  unchanged: 1\n           | 8\n");
         assert_eq!(drawn("18", "18 "), "       diff: 18{+ +}\n");
     }
 
