@@ -3,7 +3,7 @@
 // Naming the crate links it, and with it the cases beside its code.
 use evals as _;
 
-const EXPECTED_CASES: usize = 67;
+const EXPECTED_CASES: usize = 68;
 
 fn main() -> std::process::ExitCode {
     eval_harness::suite!(expected_cases = EXPECTED_CASES)
