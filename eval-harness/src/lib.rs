@@ -52,7 +52,8 @@
 //! | build something expensive once for a run | [`Fixture`] |
 //! | pin the count, and set attempts, floors and budgets | [`suite!`], [`Suite`] |
 //!
-//! `cargo test --test evals -- --help` lists the flags. The manual is in this package's `docs/`.
+//! `cargo test --test evals -- --help` lists the flags. The [`manual`] starts with a
+//! [tutorial](manual::tutorial).
 //!
 //! # Cargo features
 //!
@@ -61,8 +62,10 @@
 //! | Feature | For |
 //! | --- | --- |
 //! | `endpoint` | `Attempt::endpoint`, which records the calls of your own HTTP client |
-//! | `judge` | the multi-provider client for judges and embeddings |
+//! | `judge` | the built-in client for judges and embeddings |
 //! | `schema` | the JSON Schema scorer |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Small things that any folder may use.
 mod error;
@@ -98,8 +101,9 @@ pub mod judge;
 
 mod command;
 
-#[cfg(doctest)]
-mod manual;
+// Its code is compiled and run as doc tests, and uses every feature.
+#[cfg(any(doc, all(doctest, feature = "judge", feature = "schema")))]
+pub mod manual;
 
 #[doc(hidden)]
 #[path = "private.rs"]
