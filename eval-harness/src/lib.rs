@@ -81,7 +81,6 @@ mod text;
 mod provider;
 
 mod score;
-use score::outcome;
 
 mod data;
 
@@ -92,10 +91,8 @@ mod gate;
 mod report;
 
 mod calls;
-use calls::trace;
 
 mod run;
-use run::attempt;
 
 pub mod judge;
 

@@ -16,7 +16,27 @@ macro_rules! pages {
     };
 }
 
-pages!(agents, applications, architecture, audit, baseline, cases, choosing, ci, data, judges, limits, models, noise, performance, projects, reference, reports, scorers, tutorial);
+pages!(
+    agents,
+    applications,
+    architecture,
+    audit,
+    baseline,
+    cases,
+    choosing,
+    ci,
+    data,
+    judges,
+    limits,
+    models,
+    noise,
+    performance,
+    projects,
+    reference,
+    reports,
+    scorers,
+    tutorial
+);
 
 #[doc = concat!("A workflow for GitHub Actions.\n\n```yaml\n", include_str!("../docs/evals-workflow.yml"), "```")]
 pub mod workflow {}

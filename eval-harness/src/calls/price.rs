@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::provider::Tokens;
-use crate::trace::Usage;
+use crate::record::Usage;
 
 /// A model's rates, in US dollars for a million tokens.
 ///

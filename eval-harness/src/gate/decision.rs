@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::rewrite::Rewrite;
 use super::{
     Bound, Change, Check, Comparison, Entry, Figures, Gate, Reason, Shift, Unit, Wanted, rewrite,
     rules, shift,
@@ -120,6 +121,10 @@ impl Gate {
 }
 
 impl Decision<'_> {
+    pub(super) fn rewrite(&self, comparison: &Comparison<'_>, has_reason: bool) -> Rewrite {
+        Rewrite::of(comparison, &self.shifts, &self.lowers_none, has_reason)
+    }
+
     pub(crate) fn passes(&self) -> bool {
         self.reasons.is_empty()
     }
@@ -222,7 +227,7 @@ impl Decision<'_> {
         } else if has_won && !self.gate.policy.allow_wins {
             self.block(Reason::BroadGain);
         }
-        self.lowers_none = self.gains_that_lower_none();
+        self.lowers_none = rewrite::gains_that_lower_none(&self.comparisons, &self.shifts);
     }
 
     /// No entry is lowered without a reason, whatever has it rewritten.

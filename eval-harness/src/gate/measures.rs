@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Comparison;
+use crate::record::Usage;
 use crate::stats::nearest_rank;
-use crate::trace::Usage;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Measures {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::baseline::{Entry, Status};
 use super::noise::ROUNDING;
-use super::{Change, Comparison, Decision, Edit, Finding, Loss, Shift, shift};
+use super::{Change, Comparison, Edit, Finding, Loss, Shift, shift};
 use crate::record::{Aspect, Ended};
 use crate::stats::Sample;
 
@@ -67,9 +67,14 @@ impl Rewrite {
     }
 }
 
-impl Decision<'_> {
+impl Rewrite {
     /// What accepting writes of a case that has run. `has_reason` lets it lower more.
-    pub(super) fn rewrite(&self, comparison: &Comparison<'_>, has_reason: bool) -> Rewrite {
+    pub(super) fn of(
+        comparison: &Comparison<'_>,
+        shifts: &[Shift],
+        lowers_none: &[Aspect],
+        has_reason: bool,
+    ) -> Rewrite {
         let Comparison { case, results, counts, .. } = *comparison;
         let Some(old) = comparison.entry.filter(|old| old.status == Status::Run) else {
             return Rewrite::All;
@@ -88,34 +93,37 @@ impl Decision<'_> {
             let attempts: Vec<_> = results.resolved().take(case.depth() as usize).collect();
             anew.extend(aspects_of(&attempts).into_iter().filter(|aspect| is_new(old, aspect)));
         }
-        let has_dropped = self.shifts.iter().any(Shift::is_drop);
+        let has_dropped = shifts.iter().any(Shift::is_drop);
         for moved in comparison.movement.iter().flat_map(|movement| &movement.moves) {
             let aspect = moved.aspect.clone();
-            let shift = self.shifts.iter().find(|shift| shift.proven && shift.aspect == aspect);
+            let shift = shifts.iter().find(|shift| shift.proven && shift.aspect == aspect);
             if moved.finding == Finding::Gain || comparison.gained_a_verdict() {
                 unless_lower.insert(aspect);
             } else if !shift::is_term(comparison, moved) {
                 continue;
             } else if has_dropped || shift.is_some() && (aspect == Aspect::Verdict || has_reason) {
                 anew.insert(aspect);
-            } else if shift.is_some() && self.lowers_none.contains(&aspect) {
+            } else if shift.is_some() && lowers_none.contains(&aspect) {
                 unless_lower.insert(aspect);
             }
         }
         Rewrite::Some { anew, unless_lower }
     }
+}
 
-    /// The aspects with a broad gain in which no case is lower. Writing only the higher entries of
-    /// any other would ratchet the baseline up on luck, so that takes all of them, and a reason.
-    pub(super) fn gains_that_lower_none(&self) -> Vec<Aspect> {
-        let is_lower = |aspect: &Aspect| {
-            let movements = self.comparisons.iter().filter_map(|it| it.movement.as_ref());
-            let mut moves = movements.flat_map(|movement| &movement.moves);
-            moves.any(|moved| moved.aspect == *aspect && moved.now < moved.before - ROUNDING)
-        };
-        let gains = self.shifts.iter().filter(|shift| shift.is_gain());
-        gains.map(|shift| shift.aspect.clone()).filter(|aspect| !is_lower(aspect)).collect()
-    }
+/// The aspects with a broad gain in which no case is lower. Writing only the higher entries of
+/// any other would ratchet the baseline up on luck, so that takes all of them, and a reason.
+pub(super) fn gains_that_lower_none(
+    comparisons: &[Comparison<'_>],
+    shifts: &[Shift],
+) -> Vec<Aspect> {
+    let is_lower = |aspect: &Aspect| {
+        let movements = comparisons.iter().filter_map(|it| it.movement.as_ref());
+        let mut moves = movements.flat_map(|movement| &movement.moves);
+        moves.any(|moved| moved.aspect == *aspect && moved.now < moved.before - ROUNDING)
+    };
+    let gains = shifts.iter().filter(|shift| shift.is_gain());
+    gains.map(|shift| shift.aspect.clone()).filter(|aspect| !is_lower(aspect)).collect()
 }
 
 /// The first figure of `old` that is lower in `next`.

@@ -5,9 +5,9 @@ use super::client::Client;
 use super::model::{Caller, Model};
 use super::prompt::{self, Prompt};
 use super::rubric::Rubric;
-use crate::attempt::Attempt;
 #[cfg(feature = "judge")]
 use crate::provider::ask::{Effort, Hosted};
+use crate::run::Attempt;
 use crate::score::Unknown;
 
 impl Model {
@@ -108,7 +108,7 @@ pub(super) fn wait_for<F: Future<Output: Send>>(
     attempt: &Attempt,
     future: impl FnOnce() -> F + Send,
 ) -> F::Output {
-    on_own_thread(|| crate::attempt::runtime::block_on(attempt.trace(), future()))
+    on_own_thread(|| crate::run::runtime::block_on(attempt.trace(), future()))
 }
 
 /// Tokio, and the blocking clients built on it, refuse to block a thread that is within a runtime.

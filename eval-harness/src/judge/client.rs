@@ -5,10 +5,10 @@ use hyper::header::{HeaderMap, HeaderValue};
 
 use super::prompt::Prompt;
 use super::verdict::no_verdict;
-use crate::attempt::Attempt;
 use crate::calls::endpoint::upstream;
 use crate::provider::ask::{Effort, Hosted, Question, Request};
 use crate::provider::{Ending, Reply, Route};
+use crate::run::Attempt;
 use crate::score::Unknown;
 use crate::text;
 

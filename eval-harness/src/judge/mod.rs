@@ -22,13 +22,13 @@ pub use prompt::Prompt;
 pub use rubric::Rubric;
 pub use task::Task;
 
-use crate::attempt::Attempt;
 use crate::fingerprint::Fingerprint;
+use crate::record::JudgeUse;
 use crate::record::{Judgement, Label, Limits};
+use crate::run::Attempt;
 use crate::score::trajectory::Trajectory;
 use crate::score::{Score, Unknown, all};
 use crate::scorers::gradable;
-use crate::trace::JudgeUse;
 
 use keep::keep;
 

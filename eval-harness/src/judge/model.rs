@@ -6,7 +6,7 @@ use std::pin::Pin;
 
 use super::keep::keep;
 use super::prompt::Prompt;
-use crate::attempt::Attempt;
+use crate::run::Attempt;
 
 /// What a [`Model::function`] returns: the model's reply, as it came.
 pub type Reply = Result<String, Box<dyn std::error::Error>>;

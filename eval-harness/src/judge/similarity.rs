@@ -2,7 +2,7 @@
 
 use super::asking::wait_for;
 use super::model::Model;
-use crate::attempt::Attempt;
+use crate::run::Attempt;
 use crate::score::Score;
 use crate::scorers::gradable;
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::scale::Scale;
 use crate::files::json_cause;
-use crate::outcome::Outcome;
+use crate::score::Outcome;
 use crate::score::{KEPT_BYTES, Score, Unknown};
 use crate::scorers::answer_in;
 use crate::text;

@@ -11,7 +11,10 @@
 //! | write a judge's request | `ask` |
 //! | read messages that were saved with no word of their format | [`transcript::messages`] |
 
-#![allow(dead_code, unused_imports, reason = "which parts are used depends on the features")]
+#![cfg_attr(
+    not(feature = "judge"),
+    allow(dead_code, unused_imports, reason = "parts serve only the endpoint and judges")
+)]
 
 // What all formats become.
 mod json;
@@ -52,9 +55,11 @@ pub(crate) use chat::Chat;
 pub(crate) use complaint::{Complaint, asked_wait};
 pub(crate) use format::{Format, Route};
 pub use message::Role;
-pub(crate) use message::{Message, ToolResult, ToolUse};
+#[cfg(test)]
+pub(crate) use message::ToolUse;
+pub(crate) use message::{Message, ToolResult};
 pub(crate) use omission::Omission;
 pub(crate) use reader::Reader;
 pub(crate) use reply::{Ending, Progress, Reply, Tokens};
-pub(crate) use request::{Placed, Request};
+
 pub(crate) use sentences::{Sentence, sentences, spaced};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::score::part::Gated;
+use crate::score::gated::Gated;
 
 /// One figure of an attempt, from 0 to 1. A verdict is 1 for a pass.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

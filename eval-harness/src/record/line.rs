@@ -12,13 +12,13 @@ use super::Missed;
 use crate::fingerprint::Fingerprint;
 
 use super::{Selection, Settings, Variant};
-use crate::outcome::Outcome;
+use crate::score::Outcome;
 
+use super::{Call, JudgeUse, Usage};
 use crate::score::Part;
 use crate::score::confusion::LabelPair;
-use crate::score::part::Gated;
+use crate::score::gated::Gated;
 use crate::score::trajectory::{Conversation, Trajectory};
-use crate::trace::{Call, JudgeUse, Usage};
 
 pub(crate) const FILE_NAME: &str = "run.jsonl";
 
@@ -141,6 +141,14 @@ pub(crate) fn even_null<'de, D: serde::Deserializer<'de>>(
 }
 
 impl AttemptLine {
+    /// About how many bytes were read for it.
+    pub(crate) fn weight(&self) -> usize {
+        let calls = self.calls.iter().map(|call| call.request_text.len() + call.reply_text.len());
+        let output = self.output.as_ref().map_or(0, |output| output.get().len());
+        let steps = self.trajectory.as_ref().map_or(0, |trajectory| trajectory.weight());
+        output + steps + self.reason.len() + self.log.len() + calls.sum::<usize>()
+    }
+
     /// The output for people to read: text as it is, a conversation turn by turn, and any other value as JSON.
     pub(crate) fn output_text(&self) -> Option<Cow<'_, str>> {
         let json = self.output.as_ref()?.get();

@@ -13,6 +13,7 @@ mod line;
 mod missed;
 #[doc(hidden)]
 mod options;
+mod output_digest;
 mod outputs;
 mod reader;
 mod redaction;

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::output_digest::{digest, quoted};
 use super::{AcceptedAttempt, AttemptLine};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
@@ -105,17 +106,8 @@ impl<'a> OutputLine<'a> {
     }
 }
 
-/// Of an output as JSON. It is that of its text as this file holds it, which then needs no other.
-pub(super) fn digest(json: &str) -> Fingerprint {
-    if json.starts_with('"') { Fingerprint::of(json) } else { Fingerprint::of(quoted(json)) }
-}
-
 fn digest_if_whole(json: &str) -> Option<Fingerprint> {
     (!json.ends_with("…\"")).then(|| digest(json))
-}
-
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 impl Outputs {

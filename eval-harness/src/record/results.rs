@@ -6,13 +6,13 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 
 use super::Missed;
-use super::{Aspect, AttemptLine, Cause, Scores, Stage, outputs};
+use super::{Aspect, AttemptLine, Cause, Scores, Stage, output_digest};
 use crate::fingerprint::Fingerprint;
-use crate::outcome::Outcome;
+use crate::score::Outcome;
 use crate::score::confusion::LabelPair;
 
+use super::{Call, JudgeUse, Usage};
 use crate::stats::Tally;
-use crate::trace::{Call, JudgeUse, Usage};
 
 /// Where a line is in its run record. Packed, which saves each attempt 8 bytes.
 #[derive(Debug, Clone, Copy)]
@@ -77,7 +77,7 @@ pub(crate) struct FixtureUse {
 
 impl Ended {
     pub(crate) fn new(line: AttemptLine, span: Span) -> Self {
-        let output = line.output.as_ref().map(|json| outputs::digest(json.get()));
+        let output = line.output.as_ref().map(|json| output_digest::digest(json.get()));
         let AttemptLine {
             top_up: is_top_up,
             gated,

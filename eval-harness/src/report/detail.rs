@@ -8,10 +8,10 @@ use crate::data::Shown;
 use crate::error::Result;
 use crate::gate::Unit;
 use crate::gate::{Change, Comparison};
-use crate::outcome::Outcome;
 use crate::record::AttemptLine;
 use crate::record::Case;
 use crate::record::Outputs;
+use crate::score::Outcome;
 use crate::score::Part;
 use crate::score::trajectory::Outline;
 
@@ -118,14 +118,6 @@ pub(super) fn part(part: &Part) -> String {
     format!("{}: {}{}", part.name, part.outcome, value.unwrap_or_default())
 }
 
-/// About how many bytes were read for `line`.
-pub(super) fn weight(line: &AttemptLine) -> usize {
-    let calls = line.calls.iter().map(|call| call.request_text.len() + call.reply_text.len());
-    let output = line.output.as_ref().map_or(0, |output| output.get().len());
-    let steps = line.trajectory.as_ref().map_or(0, |trajectory| trajectory.weight());
-    output + steps + line.reason.len() + line.log.len() + calls.sum::<usize>()
-}
-
 /// How much more a report may read of the record, and embed, before it only lists cases.
 #[cfg(any(feature = "html", feature = "junit"))]
 pub(super) struct Allowance {
@@ -144,7 +136,7 @@ impl Allowance {
     }
 
     pub(super) fn read(&mut self, line: &AttemptLine) {
-        self.to_read = self.to_read.saturating_sub(weight(line));
+        self.to_read = self.to_read.saturating_sub(line.weight());
     }
 
     pub(super) fn embed(&mut self, bytes: usize) {

@@ -4,9 +4,9 @@ use super::{Summary, wording};
 use crate::gate::{Accepted, Refusal, Unit};
 use crate::record::Ending;
 use crate::record::Replies;
+use crate::record::Usage;
 use crate::stats::Difference;
 use crate::text::{count, some_of};
-use crate::trace::Usage;
 
 /// How many of a list are named.
 const NAMED: usize = 3;

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::Coverage;
-use super::detail::weight;
+
 use crate::gate::{Change, Comparison};
 
-use crate::outcome::Outcome;
 use crate::record::Lines;
+use crate::score::Outcome;
 use crate::text::shorten;
 
 /// Reasons are on disk. A run that nobody has to look into pays for reading only so many.
@@ -92,7 +92,7 @@ fn examine<'a>(failing: &[&'a Comparison<'a>], lines: &Lines, at_most: usize) ->
         let (outcome, reason) = match comparison.example(|outcome| !outcome.is_pass()) {
             Some((_, ended)) if !ended.outcome.is_pass() => {
                 let Ok(line) = lines.get(ended) else { continue };
-                read += weight(&line);
+                read += line.weight();
                 (line.outcome, line.reason)
             }
             _ => (Outcome::Missing, "no result".to_owned()),

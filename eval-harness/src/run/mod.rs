@@ -19,7 +19,7 @@ mod task;
 mod thread;
 mod workspace;
 
-pub(crate) use attempt::Context;
+pub(crate) use crate::calls::Context;
 pub use attempt::{Attempt, Fixture, Observed};
 pub(crate) use dispatch::{Work, perform, perform_further};
 pub(crate) use executor::{Event, Executor, Job, Stop, Worker};

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Basis, LabelPair, Outcome, Part, Score};
+use super::confusion::LabelPair;
+use super::verdict::Basis;
+use super::{Outcome, Part, Score};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Score")]

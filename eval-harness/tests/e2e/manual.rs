@@ -16,15 +16,20 @@ fn block(page: &'static str, text: &str) -> &'static str {
 #[test]
 fn the_readmes_cases_beside_the_code_catch_a_regression() {
     let project = Project::empty("my-app");
-    let manifest = block(README, "[features]").replace("\"../eval-harness/eval-harness\"", "HARNESS");
-    project.manifest(&format!("[package]\nname = 'my-app'\nedition = '2024'\n{manifest}[workspace]"));
-    project.write("src/lib.rs", block(README, "// src/lib.rs")).write("tests/evals.rs", block(README, "// tests/evals.rs"));
+    let manifest =
+        block(README, "[features]").replace("\"../eval-harness/eval-harness\"", "HARNESS");
+    project
+        .manifest(&format!("[package]\nname = 'my-app'\nedition = '2024'\n{manifest}[workspace]"));
+    project
+        .write("src/lib.rs", block(README, "// src/lib.rs"))
+        .write("tests/evals.rs", block(README, "// tests/evals.rs"));
     project.cargo(&["test", "--test", "evals", "--", "--accept"]).exits(0);
 
     project.edit("src/lib.rs", "contains(\"Refund\")", "contains('e')");
     let ran = project.cargo(&["test", "--test", "evals"]);
     ran.exits(1).says("regression: evals::tickets::hours\n at: src/lib.rs:19\n");
-    ran.says("before: answer\n now: escalate").says("-- --accept --from last --reason 'why this is right'");
+    ran.says("before: answer\n now: escalate")
+        .says("-- --accept --from last --reason 'why this is right'");
 }
 
 #[test]
@@ -34,7 +39,8 @@ fn the_tutorial_leads_to_the_output_that_it_and_the_readme_show() {
     use crate::kit::Ran;
 
     const TUTORIAL: &str = include_str!("../../../docs/tutorial.md");
-    let replies = ["billing", "technical", "This is a billing matter.", "This is a technical matter."];
+    let replies =
+        ["billing", "technical", "This is a billing matter.", "This is a technical matter."];
     let model = Provider::new(move |number, stream| complete(stream, replies[number]));
     let code = |name| block(TUTORIAL, name).replace("https://api.openai.com/v1", &model.url);
     let manifest = code("[dev-dependencies]").replace("git = \"URL\"", "path = HARNESS");
@@ -43,12 +49,16 @@ fn the_tutorial_leads_to_the_output_that_it_and_the_readme_show() {
         "[package]\nname = 'help-desk'\nedition = '2024'\n[dependencies]\nserde_json = '1'\n\
          ureq = {{ version = '3', default-features = false }}\n{manifest}[workspace]"
     ));
-    project.write("src/lib.rs", code("// src/lib.rs")).write("tests/evals.rs", code("// tests/evals.rs"));
+    project
+        .write("src/lib.rs", code("// src/lib.rs"))
+        .write("tests/evals.rs", code("// tests/evals.rs"));
     project.write("tests/tickets.csv", code("id,input,expected")).build();
     let run = |flags: &[&str]| {
         let mut command = project.evals(flags);
         command.arg("--test-threads=1").env("NO_PROXY", "127.0.0.1").env_remove("OPENAI_API_KEY");
-        Ran::of(command.envs(flags.contains(&"--live").then_some(("OPENAI_API_KEY", "sk-tutorial-0123456789"))))
+        Ran::of(command.envs(
+            flags.contains(&"--live").then_some(("OPENAI_API_KEY", "sk-tutorial-0123456789")),
+        ))
     };
     let shows = |ran: Ran, text| {
         for page in [TUTORIAL, README] {

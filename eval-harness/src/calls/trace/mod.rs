@@ -20,10 +20,10 @@ use timeline::Timeline;
 
 use crate::fingerprint::Fingerprint;
 use crate::lock::locked;
-use crate::outcome::Outcome;
 use crate::record::Missed;
-pub(crate) use crate::record::{Call, JudgeUse, Stage, Usage};
+use crate::record::{Call, JudgeUse, Stage, Usage};
 use crate::record::{Cause, Redaction, WorkspaceUse, even_null};
+use crate::score::Outcome;
 use crate::score::Score;
 use crate::score::trajectory::Trajectory;
 

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::data::{InlineRow, Labels, Row};
-use crate::outcome::Outcome;
+use crate::score::Outcome;
 
 fn row(line: &str) -> Row {
     load::<Row>("s.jsonl", line).table.row(0).clone()

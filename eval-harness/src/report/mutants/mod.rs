@@ -2,23 +2,17 @@
 
 mod cost;
 mod terminal;
+mod write;
 
 use std::fmt::{self, Display};
-use std::path::Path;
 
 use serde::Serialize;
-use serde_json::json;
 
-use super::{Audience, Step};
-use crate::error::Result;
-use crate::files;
+use super::Step;
 use crate::provider::spaced;
 use crate::record::Target;
 use crate::text::{count, shorten, some_of};
 pub(crate) use cost::{Estimate, Spent};
-
-const JSON: &str = "mutants.json";
-const HTML: &str = "mutants.html";
 
 pub(crate) struct Mutants<'a> {
     pub(crate) target: &'a Target,
@@ -145,34 +139,6 @@ impl Mutant {
 impl Mutants<'_> {
     pub(crate) fn passes(&self) -> bool {
         self.marked("missed").chain(self.marked("unresolved")).next().is_none()
-    }
-
-    /// A search that ends early must not leave an older one's verdict in its place.
-    pub(crate) fn clear(folder: &Path) {
-        for name in [JSON, HTML] {
-            let _ = std::fs::remove_file(folder.join(name));
-        }
-    }
-
-    #[cfg_attr(not(feature = "html"), allow(unused_variables, reason = "it decides on the page"))]
-    pub(crate) fn write(&self, folder: &Path, audience: &Audience) -> Result<()> {
-        let report = json!({
-            "version": 1,
-            "mutate": if self.passes() { "pass" } else { "block" },
-            "partial": self.is_partial,
-            "stopped": self.stopped,
-            "mutants": self.mutants,
-            "varying_sentences": self.varying.len(),
-            "idle_waivers": self.idle_waivers,
-            "spent": self.spent,
-            "estimate": self.estimate,
-        });
-        files::overwrite(&folder.join(JSON), |out| writeln!(out, "{report:#}"))?;
-        #[cfg(feature = "html")]
-        if audience.wants_html || !audience.is_ci {
-            files::overwrite(&folder.join(HTML), |out| super::html::mutants::write(self, out))?;
-        }
-        Ok(())
     }
 
     fn marked(&self, mark: &str) -> impl Iterator<Item = &Mutant> {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{HTML, Mutant, Mutants, Span, Status};
+use super::write::HTML;
+use super::{Mutant, Mutants, Span, Status};
 use crate::provider::spaced;
 use crate::report::{DIM, GREEN, RED, Screen, YELLOW};
 use crate::text::{one_line, shorten};

@@ -11,9 +11,6 @@ mod no_endpoint;
 mod tests;
 mod working;
 
-#[cfg(feature = "async")]
-pub(crate) use super::runtime;
-pub(crate) use crate::calls::Context;
 pub use detached::Observed;
 pub use fixture::Fixture;
 pub use handle::Attempt;

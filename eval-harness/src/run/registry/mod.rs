@@ -6,11 +6,11 @@ pub(crate) mod stages;
 #[cfg(test)]
 mod tests;
 
-use crate::attempt::Attempt;
 use crate::data::{AnswerKey, Columns, Request, RowInfo, Rows, Shown};
 use crate::error::Error;
 use crate::fingerprint::Fingerprint;
 use crate::record::Options;
+use crate::run::Attempt;
 use crate::score::{IntoScore, Score};
 
 /// One `#[eval_case]` or `golden_set!`.

@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use crate::attempt::Attempt;
-use crate::outcome::Outcome;
+use crate::run::Attempt;
+use crate::score::Outcome;
 use crate::score::{IntoScore, Score, describe_error};
 
 /// The return type of a closure that uses `?` and names no error type.
@@ -32,7 +32,7 @@ pub trait Driven<T> {
 #[cfg(feature = "async")]
 impl<F: Future> Driven<F::Output> for F {
     fn drive(self, attempt: &Attempt) -> F::Output {
-        crate::attempt::runtime::block_on(attempt.trace(), self)
+        crate::run::runtime::block_on(attempt.trace(), self)
     }
 }
 
@@ -62,7 +62,7 @@ impl<F: FnOnce() -> T, T: Future> Stage<F, T> {
         // Making a future, such as tokio's `sleep`, can already need the runtime.
         let future = {
             #[cfg(feature = "async")]
-            let _inside = crate::attempt::runtime::RUNTIME.enter();
+            let _inside = crate::run::runtime::RUNTIME.enter();
             self.0()
         };
         Ran(future.drive(attempt))

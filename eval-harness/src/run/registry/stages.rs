@@ -14,8 +14,8 @@ use super::{LoadedSet, Set};
 use crate::data::{self, AnswerKey, Request, Row, RowInfo, Shown, Table};
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
-use crate::outcome::Outcome;
 use crate::run::{Attempt, catch_panic, catch_score};
+use crate::score::Outcome;
 use crate::score::{IntoScore, Score};
 
 #[diagnostic::on_unimplemented(

@@ -1,7 +1,7 @@
 //! Moving, adopting and pruning recordings.
 
 use super::*;
-use crate::attempt::Fixture;
+use crate::run::Fixture;
 
 #[test]
 fn recordings_follow_a_case_that_moves_before_and_after_it_is_accepted() {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::provider::Provider;
-use crate::attempt::Attempt;
+use crate::run::Attempt;
 
 impl Provider {
     pub(super) fn chat(&self, attempt: &Attempt, prompt: &str) -> (u16, String) {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use serde_json::value::to_raw_value;
 
 use super::*;
-use crate::attempt::Fixture;
 use crate::calls::{Mask, Price};
+use crate::run::Fixture;
 use crate::{Unknown, Usage};
 
 #[test]
@@ -32,7 +32,7 @@ fn a_closure_runs_only_live_and_its_usage_is_replayed() {
 fn an_async_closure_shares_the_store_and_can_be_spawned() {
     let project = Project::new();
     let live = project.live().attempt(|attempt| {
-        let (attempt, runtime) = (attempt.clone(), &crate::attempt::runtime::RUNTIME);
+        let (attempt, runtime) = (attempt.clone(), &crate::run::runtime::RUNTIME);
         let task = runtime.spawn(async move {
             let call = async || {
                 tokio::task::yield_now().await;

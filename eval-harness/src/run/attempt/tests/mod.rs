@@ -32,11 +32,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Attempt, Context};
+use super::Attempt;
+use crate::calls::Context;
+use crate::calls::trace::{Identity, Traced};
 use crate::calls::{CallSettings, Calls, InUse, Live, Store};
 use crate::files::{Transaction, children};
-use crate::outcome::Outcome;
-use crate::trace::{Identity, Traced};
+use crate::score::Outcome;
 
 /// A suite's settings and its folder.
 struct Project {

@@ -5,7 +5,7 @@ use tokio::runtime::Handle;
 use tokio::time::{sleep, timeout};
 
 use super::{outcomes, registered, run_case};
-use crate::outcome::Outcome::{Fail, Pass};
+use crate::score::Outcome::{Fail, Pass};
 use crate::{Attempt, Row, eval_case, golden_set};
 
 #[eval_case]

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::{find, registered, run_case};
-use crate::outcome::Outcome::{self, Fail, Pass};
+use crate::score::Outcome::{self, Fail, Pass};
 use crate::{Attempt, Score, Unknown, eval_case};
 
 const LINE_BEFORE: u32 = line!();

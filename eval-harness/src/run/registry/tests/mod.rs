@@ -10,11 +10,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Body, LoadedSet, Registration};
-use crate::attempt::Attempt;
+use crate::calls::trace::Identity;
 use crate::data::Request;
-use crate::outcome::Outcome;
+use crate::run::Attempt;
+use crate::score::Outcome;
 use crate::score::Score;
-use crate::trace::Identity;
 
 fn find(name: &str) -> Option<&'static Registration> {
     let is_ours = |entry: &Registration| entry.module.starts_with(module_path!());

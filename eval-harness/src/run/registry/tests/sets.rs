@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{attempt, load, outcomes, registered};
 use crate::data::Rows;
-use crate::outcome::Outcome::{self, Fail, Pass};
 use crate::run::registry::Body;
+use crate::score::Outcome::{self, Fail, Pass};
 use crate::{Attempt, Row, Score, Unknown, golden_set};
 
 #[derive(Serialize, Deserialize)]
