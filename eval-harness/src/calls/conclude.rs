@@ -60,6 +60,8 @@ impl Caller {
             return;
         };
         (traced.cause, traced.overruled) = (cause, Some(Score::unknown(reason)));
+        // The doubt is about the output, so scoring that again cannot settle it.
+        traced.scorable = false;
     }
 
     fn scrub_all(&self, traced: &mut Traced, score: Option<&mut Score>) {

@@ -85,14 +85,11 @@ impl AttemptJob {
         let (case, index) = (self.case(), self.index);
         let mut score = traced.overruled.take().unwrap_or(score);
         let mut unscorable = !traced.scorable;
+        let mut calls = traced.calls.iter().chain(stored.into_iter().flat_map(|it| &it.calls));
         if case.origin.options.uses_model
             && !score.outcome.is_unresolved()
             && score.outcome != Outcome::Timeout
-            && !traced
-                .calls
-                .iter()
-                .any(|call| call.stage == Stage::System && call.origin.is_model())
-            && stored.is_none()
+            && !calls.any(|call| call.stage == Stage::System && call.origin.is_model())
         {
             let no_call = "it is marked `uses_model`, and made no call through `attempt.endpoint` or `attempt.recorded`";
             // A panic or an error comes first, since it is why no call was made.

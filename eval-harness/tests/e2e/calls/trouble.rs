@@ -59,6 +59,15 @@ fn a_client_that_keeps_another_cases_endpoint_cannot_pass() {
 }
 
 #[test]
+fn rescoring_gives_no_verdict_to_an_output_that_was_in_doubt() {
+    let inputs = ["shared-client a", "shared-client b", "shared-client c"];
+    let app = App::new("calls-kept-rescored", &inputs, |_| says("yes"));
+    app.run(&["--live", "--test-threads=1"], &[]).exits(1);
+    let ran = app.run(&["--from=last", "--rescore"], &[]);
+    assert_eq!(counts(ran.exits(1), "pass unknown"), [1, 2]);
+}
+
+#[test]
 fn a_client_that_sends_its_request_to_a_proxy_is_unknown() {
     let app = App::new("calls-proxy", &["ask"], |_| says("yes"));
     let mut command = app.command(&ACCEPT);
