@@ -1,6 +1,6 @@
 //! The attempts that no case asks for by itself: those of the suite's test, and top-ups.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::recordings;
 use super::run::{Running, Started};
 use super::source::Left;
+use crate::calls::Store;
 use crate::error::Result;
-use crate::gate::{TopUps, Wanted};
+use crate::gate::Wanted;
 use crate::record::{Ending, Replies, Writer};
 use crate::report;
 use crate::run::perform_further;
@@ -49,30 +50,34 @@ impl Running<'_> {
         // A review accepts many times, within one cap on cost.
         self.context = Some(Arc::clone(started.context()));
         let in_flight = self.setup.options.in_flight;
-        let ending = perform_further(self.work(&started), &top_ups.attempts, true, in_flight);
-        self.forget_recordings(&top_ups, folder)?;
+        let ending = perform_further(self.work(&started), &top_ups.attempts, true, in_flight)?;
         // The record keeps its ending: the run's own results are whole, and can still be accepted.
         let calls = &started.context().calls;
-        self.run.ending = match (ending?, calls.stopped()) {
+        self.run.ending = match (ending, calls.stopped()) {
             (Ending::Finished, Some(why)) => Ending::Stopped(why),
             (ending, _) => ending,
         };
         calls.check()
     }
 
-    /// The failure of a critical case keeps its recordings, so that it can be read and replayed.
-    fn forget_recordings(&self, top_ups: &TopUps, folder: &Path) -> Result<()> {
-        let mut by_case = BTreeMap::<_, BTreeSet<_>>::new();
-        for &(position, index) in top_ups.attempts.iter().filter(|_| top_ups.calls_a_model) {
-            let case = &self.run.cases[position];
-            if !(case.is_critical() && self.run.results[position].outcome(index).is_unsuccessful())
-            {
-                by_case.entry(&case.name).or_default().insert(index);
+    /// Where the calls of the run in `folder` are recorded.
+    pub(super) fn store(&self, folder: &Path) -> Store {
+        let header = &self.run.header;
+        recordings::fresh(header, folder)
+            .unwrap_or_else(|| recordings::committed(self.setup, &header.variant))
+    }
+
+    /// Only for a run that is accepted. Until then the replies are needed: to go on without paying
+    /// twice, to read a critical case's failure, and perhaps by the baseline as it is.
+    pub(super) fn forget_top_ups(&self, store: &Store) -> Result<()> {
+        for position in self.run.running() {
+            let results = self.run.results[position].iter();
+            let recorded = results.filter(|(_, it)| it.is_top_up && it.replies().is_some());
+            let attempts: BTreeSet<_> = recorded.map(|(index, _)| index).collect();
+            if !attempts.is_empty() {
+                store.forget_attempts(&self.run.cases[position].name, &attempts)?;
             }
         }
-        let header = &self.run.header;
-        let store = recordings::fresh(header, folder)
-            .unwrap_or_else(|| recordings::committed(self.setup, &header.variant));
-        by_case.iter().try_for_each(|(case, attempts)| store.forget_attempts(case, attempts))
+        Ok(())
     }
 }

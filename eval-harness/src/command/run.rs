@@ -185,7 +185,14 @@ impl Running<'_> {
         if let Some(folder) = folder {
             self.top_up(folder, request.reason.is_some())?;
         }
-        accept::accept(self.setup, request, &self.plan, &mut self.gate, &self.run, folder)
+        // Found now, since accepting a fresh run takes its store away.
+        let store = folder.map(|folder| self.store(folder));
+        let accepted =
+            accept::accept(self.setup, request, &self.plan, &mut self.gate, &self.run, folder)?;
+        if let (Some(store), Some(Accepted::Written(..))) = (store, &accepted) {
+            self.forget_top_ups(&store)?;
+        }
+        Ok(accepted)
     }
 
     /// Returns the result for the terminal. With `sources`, it writes the run's reports too.

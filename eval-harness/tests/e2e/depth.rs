@@ -53,6 +53,24 @@ fn top_ups_stop_at_the_cap_on_cost_and_are_resumed() {
 }
 
 #[test]
+fn a_refused_accept_keeps_the_committed_recordings_and_the_top_ups_that_it_paid_for() {
+    let puppet = Puppet::new("top-up-refused", "a b");
+    puppet.set(json!({"attempts": 3, "prompt": "one"})).run(&["--live", "--accept"]).exits(0);
+    puppet.set(json!({"attempts": 1, "baseline_attempts": 6, "prompt": "two"}));
+    let accept = ["--live", "--accept", "--reason=deeper", "--test-threads=1"];
+    puppet.run(&[&accept[..], &["--max-cost=0.075"]].concat()).exits(1);
+    assert_eq!(recordings(&puppet), 6 + 8);
+
+    puppet.set(json!({"attempts": 3, "baseline_attempts": null, "prompt": "one"}));
+    puppet.run(&[]).exits(0);
+
+    // All of `a` is paid for, and accepting it alone leaves only its first attempts.
+    puppet.set(json!({"attempts": 1, "baseline_attempts": 6, "prompt": "two"}));
+    puppet.run(&[&accept[..], &["--max-cost=0", "set::a"]].concat()).exits(0);
+    assert_eq!(recordings(&puppet), 2 + 5);
+}
+
+#[test]
 fn a_critical_case_that_fails_a_top_up_is_refused_and_shown() {
     let puppet = Puppet::new("top-up-critical", "a b");
     puppet.set(json!({"baseline_attempts": 5})).patch("b", &json!({"critical": true}));

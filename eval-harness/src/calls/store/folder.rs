@@ -72,7 +72,7 @@ impl Store {
         })
     }
 
-    /// Removes the recordings that some attempts of `case` have just made.
+    /// Removes the recordings of some attempts of `case`.
     pub(crate) fn forget_attempts(&self, case: &str, attempts: &BTreeSet<u32>) -> Result<()> {
         let path = part_path(&self.folder, &text::file_stem(case), 0);
         if path.exists() { file::remove_attempts(&path, attempts) } else { Ok(()) }
