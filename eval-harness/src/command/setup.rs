@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::request::RunOptions;
 use super::settings::SuiteSettings;
-use crate::calls::Calls;
+use crate::calls::{Calls, Secrets};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::gate::{BASELINE_FILE, Baseline, Conflicts, Gate, milliseconds};
@@ -155,6 +155,10 @@ impl Setup {
 
     /// The first line of a new run's record.
     pub(super) fn header(&self, cases: &Cases) -> Result<Header> {
+        // A label may be a URL or a whole configuration, with its key.
+        let secrets = Secrets::of_environment(&self.suite.calls.not_secret);
+        let mut labels = self.suite.labels.clone();
+        labels.values_mut().for_each(|value| secrets.redact(value));
         Ok(Header {
             version: Header::VERSION,
             suite: self.target.suite_name(),
@@ -164,7 +168,7 @@ impl Setup {
             cases_to_run: cases.iter().filter(|case| case.ignored().is_none()).count(),
             policy: self.suite.policy.settings(),
             timeout_ms: milliseconds(self.suite.defaults.timeout),
-            labels: self.suite.labels.clone(),
+            labels,
             selection: self.options.selection.clone(),
             replies: self.options.replies,
             nextest: None,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::kit::{BASELINE, Puppet, Ran, names};
+use crate::kit::{BASELINE, Project, Puppet, Ran, names};
 
 fn shards(puppet: &Puppet, count: usize) {
     for shard in 1..=count {
@@ -210,4 +210,40 @@ fn a_run_belongs_to_the_content_of_the_tracked_files() {
     from_last().exits(0);
     puppet.script("a=F").commit();
     from_last().blocks(&["stale"]);
+}
+
+#[test]
+fn a_label_brings_no_secret_into_the_files_of_a_run() {
+    let (puppet, key) = (Puppet::new("label-secret", "a"), "canary-0123456789abcdef");
+    puppet.set(json!({"model": format!("small?key={key}")}));
+    Ran::of(puppet.evals(&["--accept", "--out=out"]).env("SOME_API_KEY", key)).exits(0);
+    for file in ["out/run.jsonl", "out/report.json", "out/summary.md"] {
+        let text = puppet.read(file);
+        assert!(text.contains("small") && !text.contains(key), "{file}: {text}");
+    }
+}
+
+#[test]
+fn rescoring_cannot_pass_a_case_that_was_to_call_a_model_and_did_not() {
+    let evals = r#"
+        use eval_harness::prelude::*;
+
+        golden_set! {
+            name: set,
+            rows: [{ id: "a", input: "a" }],
+            uses_model,
+            system: |row| row.input.clone(),
+            scorer: |_, _| match std::env::var("DOWN") {
+                Ok(_) => Score::unknown("the grader is down"),
+                Err(_) => Score::pass(),
+            },
+        }
+
+        fn main() -> std::process::ExitCode {
+            eval_harness::suite!(expected_cases = 1).run()
+        }
+    "#;
+    let project = Project::new("rescore-no-call", evals);
+    Ran::of(project.build().evals(&[]).env("DOWN", "1")).exits(1).says("the grader is down");
+    project.run(&["--from=last", "--rescore", "--accept"]).exits(1).says("made no call");
 }

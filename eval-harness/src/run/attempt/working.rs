@@ -17,6 +17,17 @@ const OUTPUT_LIMIT: usize = 64 << 20;
 /// How much is kept of what a program prints for people to read.
 pub(in crate::run) const PRINTED_LIMIT: usize = 256 << 10;
 
+/// Variables that would lead a program out of its workspace. git sets its own for hooks.
+const LEADING_ELSEWHERE: [&str; 7] = [
+    "CARGO_TARGET_DIR",
+    "CARGO_BUILD_TARGET_DIR",
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+];
+
 impl Attempt {
     /// A folder for this attempt alone, which starts with the row's [files](crate::SeedFiles).
     ///
@@ -41,12 +52,15 @@ impl Attempt {
     /// `program` is the name of one of the package's binaries, a name in `PATH`, or a path. The
     /// process and its descendants end when the attempt does. Its standard input is empty, and
     /// `CARGO_TARGET_DIR` is unset, since attempts that shared it would run each other's builds.
+    /// So are `GIT_DIR` and its like, through which its `git` would change your own repository.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let program = program.as_ref();
         let mut command = Command::new(own_binary(program).as_deref().unwrap_or(program));
         let workspace = self.workspace();
         command.current_dir(&workspace).env("PWD", workspace).stdin(Stdio::null());
-        command.env_remove("CARGO_TARGET_DIR").env_remove("CARGO_BUILD_TARGET_DIR");
+        for variable in LEADING_ELSEWHERE {
+            command.env_remove(variable);
+        }
         command.envs(self.0.calls().stand_ins());
         self.1.admit(&self.0, &mut command);
         command

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::data::File;
 
+/// Any binary file has millions of shorter runs of text, and none can hold a secret.
+const SHORTEST_TEXT: usize = 8;
+
 /// Files, each under its path in a workspace.
 pub(in crate::run) type Placed = [(String, File)];
 
@@ -47,7 +50,7 @@ fn is_cache(folder: &Path) -> bool {
     folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
 }
 
-/// Copies all but caches, with `edit` applied to each file of text.
+/// Copies all but caches, with `edit` applied to the text in each file.
 pub(in crate::run) fn copy(from: &Path, to: &Path, edit: &dyn Fn(&mut String)) -> io::Result<()> {
     fs::create_dir_all(to)?;
     for Leaf { path, metadata, .. } in leaves(from)? {
@@ -59,21 +62,27 @@ pub(in crate::run) fn copy(from: &Path, to: &Path, edit: &dyn Fn(&mut String)) -
             #[cfg(unix)]
             std::os::unix::fs::symlink(fs::read_link(&path)?, &target)?;
         } else if metadata.is_file() {
-            let bytes = edited(fs::read(&path)?, edit);
+            let bytes = edited(&fs::read(&path)?, edit);
             write(&target, &bytes, is_executable(&metadata))?;
         }
     }
     Ok(())
 }
 
-fn edited(bytes: Vec<u8>, edit: &dyn Fn(&mut String)) -> Vec<u8> {
-    match String::from_utf8(bytes) {
-        Ok(mut text) => {
+/// A database or a log in another encoding has text between its other bytes.
+fn edited(bytes: &[u8], edit: &dyn Fn(&mut String)) -> Vec<u8> {
+    let mut edited = Vec::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        if chunk.valid().len() < SHORTEST_TEXT {
+            edited.extend(chunk.valid().as_bytes());
+        } else {
+            let mut text = chunk.valid().to_owned();
             edit(&mut text);
-            text.into_bytes()
+            edited.extend(text.as_bytes());
         }
-        Err(not_text) => not_text.into_bytes(),
+        edited.extend(chunk.invalid());
     }
+    edited
 }
 
 /// Puts a row's `files` in `folder`, in place of whatever is in their way.

@@ -74,6 +74,27 @@ fn other_files_under_the_same_output_are_a_win_and_no_edit_of_the_check() {
 }
 
 #[test]
+fn a_kept_workspace_holds_no_secret_in_a_file_that_is_not_text() {
+    let solution = r"printf '\377\0key=%s\0\376' $SOME_API_KEY > src/state";
+    let project = project("workspace-binary-secret", "tasks", &[scripted(solution)]);
+    let ran = Ran::of(project.evals(&[]).env("SOME_API_KEY", "canary-0123456789abcdef"));
+    let kept = project.path(attempts(&ran)[0]["workspace"]["kept_at"].as_str().unwrap());
+    assert_eq!(std::fs::read(kept.join("src/state")).unwrap(), b"\xff\0key=<redacted>\0\xfe");
+}
+
+#[test]
+fn git_in_a_workspace_leaves_the_repository_of_a_hook_alone() {
+    let project = project("workspace-hook", "tasks", &[scripted("git init && git add -A")]);
+    let index = project.commit().path(".git/index");
+    let before = std::fs::read(&index).unwrap();
+    // As git sets them for a hook in a linked worktree.
+    let mut hook = project.evals(&[]);
+    let ran = Ran::of(hook.env("GIT_DIR", project.path(".git")).env("GIT_INDEX_FILE", &index));
+    assert!(attempts(&ran)[0]["output"].as_str().unwrap().contains("Initialized"), "{ran}");
+    assert_eq!(std::fs::read(&index).unwrap(), before);
+}
+
+#[test]
 fn a_check_that_hangs_fails_and_one_that_cannot_start_is_unknown() {
     let project = project("workspace-checks", "tasks", &[scripted("true")]);
     let run = |tests| Ran::of(project.evals(&[]).env("TESTS", tests).env("LIMIT", "10"));
