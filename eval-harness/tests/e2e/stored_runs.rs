@@ -230,7 +230,7 @@ fn rescoring_cannot_pass_a_case_that_was_to_call_a_model_and_did_not() {
 
         golden_set! {
             name: set,
-            rows: [{ id: "a", input: "a" }],
+            rows: [{ id: "a", input: "a", expected: "a" }],
             uses_model,
             system: |row| row.input.clone(),
             scorer: |_, _| match std::env::var("DOWN") {
