@@ -1,4 +1,4 @@
-//! The wire formats of model providers: one module for each, which alone knows its routes, messages,
+//! The wire formats of model providers: one module for each, which knows its routes, messages,
 //! tool calls, usage and endings. No I/O, and nothing else of the crate.
 //!
 //! | To | Use |

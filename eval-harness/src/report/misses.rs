@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::diff::Trend;
 use super::screen::{BOLD, Screen, YELLOW};
-use super::wording::amount;
-use crate::gate::{Comparison, Unit};
+use super::wording::estimate;
+use crate::gate::Comparison;
 use crate::record::{Cause, Doubt, Missed, RequestEdit};
 use crate::text::{count, one_line};
 
@@ -58,8 +58,7 @@ impl Bill {
     /// Such as "41 cases, about 120 calls, about $0.83".
     fn text(&self) -> String {
         let cost = match self.cost_usd {
-            Some(usd) if usd >= 0.1 => format!("about ${usd:.2}"),
-            Some(usd) => format!("about {}", amount(usd, Unit::Usd)),
+            Some(usd) => estimate(usd),
             None => "cost unknown".to_owned(),
         };
         format!(

@@ -67,7 +67,7 @@ fn a_scorer_that_takes_any_text_cannot_fail_and_rescoring_changes_two() {
     let stored = run_with(&project, "any", &["--tag=contract", "--accept"]).report();
     assert_eq!(stored["attempts"]["pass"], 4);
     let rescored = project.run(&["--from", "last", "--rescore"]).exits(1).report();
-    assert_eq!(rescored["regressions"], json!(["contract::b", "contract::d"]));
+    assert_eq!(rescored["edited"], json!(["contract::b", "contract::d"]));
 }
 
 #[test]

@@ -87,13 +87,15 @@ fn five_attempts_with_the_time_in_the_prompt_replay_with_no_key_and_past_any_pro
 
 #[test]
 fn a_key_that_the_provider_and_the_application_quote_is_in_no_file_and_no_output() {
-    for (status, exit, said) in [(400, 0, "known failure"), (401, 1, "refuses the key")] {
+    for (status, said) in [(400, "does not replay"), (401, "refuses the key")] {
         let project = project(&format!("endpoint-key-{status}"));
         let provider =
             Provider::new(move |_, stream| respond(stream, status, "", format!("not {KEY}")));
-        let ran =
-            Ran::of(evals(&project, &provider, &["--live", "--accept"]).env("MODEL_PASS", KEY));
-        ran.exits(exit).says(said).never_says(KEY);
+        let ran = Ran::of(
+            evals(&project, &provider, &["--live", "--accept", "--reason=why"])
+                .env("MODEL_PASS", KEY),
+        );
+        ran.exits(1).says(said).never_says(KEY);
         let mut paths = vec![project.path("tests"), ran.run_folder()];
         let mut text = String::new();
         while let Some(path) = paths.pop() {

@@ -101,11 +101,14 @@ fn an_outage_that_an_earlier_version_recorded_is_a_miss_and_is_asked_again() {
         let run = |flags: &[&str]| Ran::of(&mut evals(&project, &provider, flags));
         run(&["--live", "--accept"]).exits(0);
         let first = |folder: PathBuf| folder.read_dir().unwrap().next().unwrap().unwrap().path();
-        let file = first(first(project.path("tests/evals/recordings/default")));
-        let mut recording: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        let file = first(project.path("tests/evals/recordings/default"));
+        let text = std::fs::read_to_string(&file).unwrap();
+        let (header, call) = text.split_once('\n').unwrap();
+        let mut recording: Value = serde_json::from_str(call).unwrap();
+        recording["usage"] = json!({"model": {"name": "small"}});
         recording["reply"] =
             json!({"http": {"status": status, "content_type": kind, "body": {"text": [body]}}});
-        std::fs::write(&file, recording.to_string()).unwrap();
+        std::fs::write(&file, format!("{header}\n{recording}\n")).unwrap();
         assert_eq!(run(&[]).exits(1).says("is of no use").report()["attempts"]["unknown"], 1);
         assert_eq!(run(&["--live"]).says("1 live").report()["attempts"]["pass"], 3);
     }

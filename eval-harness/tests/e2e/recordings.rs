@@ -293,13 +293,11 @@ fn a_run_is_accepted_only_with_its_own_replies_and_a_failed_accept_replaces_none
     let project = accepted("recordings-replaced");
     let before = committed(&project);
     let outputs = project.read("tests/evals/outputs.jsonl");
-    project.edit("tests/evals/outputs.jsonl", "\"version\": 1", "\"version\": 2");
+    project.edit("tests/evals/outputs.jsonl", "\"version\": 2", "\"version\": 99");
     let accept = ["--accept", "--reason", "why"];
-    project
-        .write("model.txt", "no")
-        .run(&[&accept[..], &["--fresh", "--out", "first"]].concat())
-        .exits(2);
+    project.write("model.txt", "no").run(&[&accept[..], &["--fresh"]].concat()).exits(2);
     project.write("tests/evals/outputs.jsonl", outputs);
+    project.run(&["--fresh", "--accept", "--out", "first"]).exits(1).says("needs --reason");
     assert_eq!(committed(&project), before);
 
     let accept_first = [&accept[..], &["--from", "first"]].concat();

@@ -217,8 +217,12 @@ fn async_attempts_overlap_as_far_as_asked_and_hung_ones_hold_up_nobody() {
 fn a_key_from_the_environment_reaches_no_file_and_no_screen_even_without_a_model_call() {
     const KEY: &str = "sk-made-up-0123456789abcdef";
     let puppet = Puppet::new("key-leak", "a b");
-    let mut run =
-        puppet.script("a=K b=k").evals(&["--accept", "--no-capture", "--report=html,junit"]);
+    let mut run = puppet.script("a=K b=k").evals(&[
+        "--accept",
+        "--reason=why",
+        "--no-capture",
+        "--report=html,junit",
+    ]);
     Ran::of(run.env("SOME_API_KEY", KEY).env("RUST_BACKTRACE", "1"))
         .exits(0)
         .says("a case panicked")

@@ -119,13 +119,18 @@ fn the_same_commit_with_a_clean_tree_is_the_same_build() {
 #[test]
 fn rescoring_shows_which_stored_verdicts_change_without_calling_the_system() {
     let puppet = Puppet::new("rescore", "a b c d e");
-    puppet.set(json!({"lenient": true})).script("b=F d=F e=!").accept();
+    puppet
+        .set(json!({"lenient": true}))
+        .script("b=F d=F e=!")
+        .run(&["--accept", "--reason=why"])
+        .exits(0);
+    assert_eq!(puppet.calls().len(), 5);
     let ran = puppet.set(json!({"lenient": false})).run(&["--from", "last", "--rescore"]);
     let report = ran
         .says("2 stored verdicts changed")
         .says("set::b attempt 0: pass to fail")
-        .blocks(&["regression"]);
-    assert_eq!((&report["regressions"], &report["known_failures"]), (&names("b d"), &names("e")));
+        .blocks(&["edited"]);
+    assert_eq!((&report["edited"], &report["known_failures"]), (&names("b d"), &names("e")));
 
     puppet
         .patch("b d", &json!({"expected": "no"}))
