@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::diff::Trend;
 use super::screen::{BOLD, Screen, YELLOW};
-use super::wording::estimate;
+use super::wording::about_dollars;
 use crate::gate::Comparison;
 use crate::record::{Cause, Doubt, Missed, RequestEdit};
 use crate::text::{count, one_line};
@@ -58,7 +58,7 @@ impl Bill {
     /// Such as "41 cases, about 120 calls, about $0.83".
     fn text(&self) -> String {
         let cost = match self.cost_usd {
-            Some(usd) => estimate(usd),
+            Some(usd) => about_dollars(usd),
             None => "cost unknown".to_owned(),
         };
         format!(

@@ -95,7 +95,7 @@ pub(super) fn figure(aspect: &Aspect, figure: f64) -> String {
 }
 
 /// Such as "about $0.83": cents, or two digits of a smaller sum.
-pub(super) fn estimate(usd: f64) -> String {
+pub(super) fn about_dollars(usd: f64) -> String {
     let digits = if usd > 0.0 { 1.0 - usd.log10().floor() } else { 0.0 };
     format!("about ${usd:.*}", digits.max(2.0) as usize)
 }
@@ -105,7 +105,7 @@ pub(crate) fn top_ups(top_ups: &TopUps) -> String {
     let (attempts, cases) =
         (count(top_ups.attempts.len(), "more attempt"), count(top_ups.cases, "case"));
     let cost = match top_ups.cost_usd {
-        Some(usd) => format!(", for {}", estimate(usd)),
+        Some(usd) => format!(", for {}", about_dollars(usd)),
         None if top_ups.calls_a_model => ", with live calls that have no price".to_owned(),
         None => String::new(),
     };
