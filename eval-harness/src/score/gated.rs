@@ -1,7 +1,6 @@
 //! What the gate protects of a score: its graded value and its named parts.
 
 use std::collections::BTreeMap;
-use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,9 +15,6 @@ pub(crate) struct Gated {
     /// `None` if the check is a plain pass or fail.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) value: Option<f64>,
-    /// Set if a part had no verdict, so that the true values may be higher than these.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub(crate) incomplete: bool,
     /// By path, such as `reply.tone`. The second part of one name is `reply.tone#2`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) parts: BTreeMap<String, GatedPart>,
@@ -26,7 +22,7 @@ pub(crate) struct Gated {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GatedPart {
-    /// May be `Unknown`, even in a score that has a verdict.
+    /// May be `Unknown` in a score that fails, as when the output did not parse. It has then not passed.
     pub(crate) outcome: Outcome,
     /// `None` if the part is a plain pass or fail.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -56,8 +52,7 @@ impl Score {
             parts.insert(name, GatedPart { outcome: part.outcome, value });
         }
         let value = self.value.filter(|_| self.basis.graded);
-        let incomplete = self.basis.incomplete && value.is_some_and(|value| value < 1.0);
-        Gated { value, incomplete, parts }
+        Gated { value, parts }
     }
 }
 
@@ -88,7 +83,7 @@ mod tests {
             assert_eq!(gated(graded), json!({"value": 0.5}));
         }
         let doubtful = all([fail(), Score::unknown("?")]);
-        assert_eq!(gated(doubtful), json!({"value": 0.0, "incomplete": true}));
+        assert_eq!(gated(doubtful), json!({"value": 0.0}));
     }
 
     #[test]
