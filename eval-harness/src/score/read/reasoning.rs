@@ -75,6 +75,10 @@ const WORDS_AFTER_A_MENTION: [&str; 16] = [
 /// `reply` without its reasoning, or `None` if it ends in mid-reasoning.
 pub(crate) fn answer_in(reply: &str) -> Option<Cow<'_, str>> {
     let reply = after_phrases(reply)?;
+    // Most replies have no marker, and looking for one character is far quicker than for any of three.
+    if !MARKER_STARTS.into_iter().any(|start| reply.contains(start)) {
+        return Some(Cow::Borrowed(reply));
+    }
     let quotations = LazyCell::new(|| quotations(reply));
     let mut pieces = Vec::new();
     let (mut from, mut in_own_xml) = (0, false);
