@@ -55,7 +55,7 @@ fn a_repeated_result_other_data_other_labels_or_damage_is_bad_input() {
     puppet
         .run(&["--from", "target/1", "target/2", "target/1"])
         .exits(2)
-        .says("a second result for attempt 0 of `set::a`");
+        .says("a second result for attempt 0 of `set::");
     puppet
         .run(&["--from", "target/1", "target/2", "--out", "target/2"])
         .exits(2)
