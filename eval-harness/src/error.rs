@@ -49,7 +49,10 @@ impl Error {
 
     /// Fails with all of `errors` at once, if there are any.
     pub(crate) fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
-        let problems: Vec<_> = errors.into_iter().flat_map(|error| error.problems).collect();
+        let mut problems = Vec::new();
+        for error in errors {
+            problems.extend(error.problems);
+        }
         if problems.is_empty() { Ok(()) } else { Err(Self { problems }) }
     }
 }

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use tempfile::{Builder, TempPath};
 
 use crate::error::{Error, Result};
+use crate::sort::sort;
 
 /// Replaces `path` in one step with what `write` produces, creating its folder if need be.
 pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    publish(draft(path, write, File::sync_all)?, path)
+    publish(draft(path, Box::new(write), File::sync_all)?, path)
 }
 
 /// As [`replace`], without waiting for the disk: for files that can be made again.
@@ -22,7 +23,7 @@ pub(crate) fn overwrite(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    publish(draft(path, write, |_| Ok(()))?, path)
+    publish(draft(path, Box::new(write), |_| Ok(()))?, path)
 }
 
 /// Changes to several files. None takes effect until all are on disk, so a full disk changes nothing.
@@ -38,7 +39,7 @@ impl Transaction {
         path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.drafts.push((draft(path, write, File::sync_all)?, path.to_owned()));
+        self.drafts.push((draft(path, Box::new(write), File::sync_all)?, path.to_owned()));
         Ok(())
     }
 
@@ -58,12 +59,11 @@ impl Transaction {
     }
 }
 
+/// Boxed, so that [`draft`] is compiled once.
+type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
 /// The next content of `path`, in a file beside it that goes when it is dropped.
-fn draft(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    finish: fn(&File) -> io::Result<()>,
-) -> Result<TempPath> {
+fn draft(path: &Path, write: Content<'_>, finish: fn(&File) -> io::Result<()>) -> Result<TempPath> {
     let fill = || {
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
@@ -130,7 +130,7 @@ pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
         Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Vec::new(),
         Err(cause) => return Err(Error::io("read", folder, &cause)),
     };
-    paths.sort();
+    sort(&mut paths);
     Ok(paths)
 }
 

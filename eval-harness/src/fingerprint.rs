@@ -7,6 +7,8 @@ use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh64::xxh64;
 
+use crate::sort::in_key_order;
+
 /// An XXH64 digest, stored as 16 hexadecimal digits. It detects edits, not forgery.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Fingerprint(pub(crate) u64);
@@ -75,7 +77,7 @@ pub(crate) fn sort_keys(value: &mut serde_json::Value) {
         serde_json::Value::Object(fields) => {
             fields.values_mut().for_each(sort_keys);
             if !fields.keys().is_sorted() {
-                let sorted = std::collections::BTreeMap::from_iter(std::mem::take(fields));
+                let sorted = in_key_order(std::mem::take(fields));
                 fields.extend(sorted);
             }
         }

@@ -61,11 +61,12 @@
 //!
 //! | Feature | For |
 //! | --- | --- |
-//! | `endpoint` | `Attempt::endpoint`, which records the calls of your own HTTP client |
+//! | `endpoint` | `Attempt::endpoint`, which records the calls of your own HTTP client, and `--mutate` |
 //! | `judge` | the built-in client for judges and embeddings |
 //! | `schema` | the JSON Schema scorer |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 // Small things that any folder may use.
 mod error;
@@ -74,6 +75,7 @@ mod files;
 mod fingerprint;
 mod json_lines;
 mod lock;
+mod sort;
 mod stats;
 mod text;
 

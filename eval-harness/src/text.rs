@@ -72,7 +72,10 @@ pub(crate) fn file_stem(name: &str) -> String {
 /// The first `limit` of `items`, and how many more there are.
 pub(crate) fn some_of(items: impl ExactSizeIterator<Item: AsRef<str>>, limit: usize) -> String {
     let more = items.len().saturating_sub(limit);
-    let named: Vec<_> = items.take(limit).map(|item| item.as_ref().to_owned()).collect();
+    let mut named = Vec::new();
+    for item in items.take(limit) {
+        named.push(item.as_ref().to_owned());
+    }
     match more {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

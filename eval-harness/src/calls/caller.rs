@@ -1,6 +1,6 @@
 //! The handle through which one party to an attempt makes its calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
@@ -42,17 +42,17 @@ struct Shared {
 
 pub(super) struct CallState {
     /// The keys of the calls that were answered or are open.
-    pub(super) taken: BTreeSet<Fingerprint>,
+    pub(super) taken: HashSet<Fingerprint>,
     /// For each request and stage, an occurrence below which all are taken.
-    pub(super) first_free: BTreeMap<Fingerprint, u32>,
+    pub(super) first_free: HashMap<Fingerprint, u32>,
     /// The recordings that are yet to be asked for, once they have been read.
-    pub(super) recordings: Option<BTreeMap<Fingerprint, Recording>>,
+    pub(super) recordings: Option<HashMap<Fingerprint, Recording>>,
     /// Recordings to pass over, since the attempt ended `unknown` on them.
-    pub(super) ask_again: BTreeSet<Fingerprint>,
+    pub(super) ask_again: HashSet<Fingerprint>,
     /// The keys of this attempt's recordings, by what they would be with today's masks.
-    pub(super) remasked: Option<BTreeMap<Fingerprint, Fingerprint>>,
+    pub(super) remasked: Option<HashMap<Fingerprint, Fingerprint>>,
     pub(super) secrets: Secrets,
-    pub(super) pinned: BTreeMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
+    pub(super) pinned: HashMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     pub(super) endpoints: Vec<Endpoint>,
     pub(super) journal: Journal,
     pub(super) paths: Paths,
@@ -98,13 +98,13 @@ impl Caller {
     /// The system's handle to a new attempt.
     pub(crate) fn new(identity: Identity, timeout: Duration, context: Arc<Context>) -> Self {
         let state = CallState {
-            taken: BTreeSet::new(),
-            first_free: BTreeMap::new(),
-            ask_again: BTreeSet::new(),
+            taken: HashSet::new(),
+            first_free: HashMap::new(),
+            ask_again: HashSet::new(),
             recordings: None,
             remasked: None,
             secrets: context.calls.secrets.clone(),
-            pinned: BTreeMap::new(),
+            pinned: HashMap::new(),
             endpoints: Vec::new(),
             journal: Journal::default(),
             paths: Paths::default(),

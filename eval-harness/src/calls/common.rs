@@ -31,14 +31,16 @@ impl<T: Default + Serialize + DeserializeOwned> Common<T> {
         let mut value = locked(&self.value);
         let Some(path) = &self.file else { return Ok(change(&mut value)) };
         let _lock = files::lock(&path.with_extension("lock"))?;
-        let before = files::read_if_present(path)?;
+
         let invalid = |cause: serde_json::Error| Error::at(path.display(), cause.line(), cause);
-        if let Some(bytes) = &before {
-            *value = serde_json::from_slice(bytes).map_err(invalid)?;
+        if let Some(bytes) = files::read_if_present(path)? {
+            *value = serde_json::from_slice(&bytes).map_err(invalid)?;
         }
+        // Not the file's own bytes, since a hash map is written in another order each time it is read.
+        let before = serde_json::to_vec(&*value).map_err(invalid)?;
         let result = change(&mut value);
         let after = serde_json::to_vec(&*value).map_err(invalid)?;
-        if before.as_ref() != Some(&after) {
+        if before != after {
             files::replace(path, |file| file.write_all(&after))?;
         }
         Ok(result)

@@ -1,9 +1,8 @@
 //! The places in which two requests differ.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
+use crate::sort::distinct;
 use crate::text;
 
 /// Bytes of unchanged text on each side of a change.
@@ -38,7 +37,7 @@ fn compare(pointer: String, old: Option<&Value>, new: Option<&Value>, found: &mu
     match (old, new) {
         _ if old == new => {}
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            for name in distinct(old.keys().chain(new.keys())) {
                 let step = name.replace('~', "~0").replace('/', "~1");
                 compare(format!("{pointer}/{step}"), old.get(name), new.get(name), found);
             }

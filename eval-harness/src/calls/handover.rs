@@ -1,6 +1,6 @@
 //! What the process of an isolated attempt is told of its run's calls.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,6 @@ impl Reservation {
 /// What one go at an attempt passes on to the next.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct EarlierGoes {
-    pub(super) ask_again: BTreeSet<Fingerprint>,
+    pub(super) ask_again: HashSet<Fingerprint>,
     pub(super) restarts: u32,
 }

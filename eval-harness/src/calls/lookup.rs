@@ -1,7 +1,7 @@
 //! The calls of one attempt: naming each, and finding its recording.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -187,7 +187,7 @@ impl Caller {
     fn remasked(&self, key: Fingerprint) -> Result<Option<Fingerprint>> {
         let mut state = self.state();
         if state.remasked.is_none() {
-            let mut keys = BTreeMap::new();
+            let mut keys = HashMap::new();
             let Identity { case, moved_from, index } = self.identity();
             let recordings = self.calls().store.case(case, moved_from.as_deref())?;
             for RecordedCall { request, recording } in recordings.calls(*index) {

@@ -1,6 +1,5 @@
 //! Saying how a request with no recording differs from the nearest one that has.
 
-use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
 use serde_json::Value;
@@ -13,6 +12,7 @@ use super::secrets::holder;
 use super::trace::Identity;
 use crate::error::Result;
 use crate::record::{Cause, Redaction};
+use crate::sort::distinct;
 use crate::text;
 
 /// Why a call cannot be replayed.
@@ -91,12 +91,15 @@ pub(super) fn explain(caller: &Caller, placed: &PlacedRequest) -> Result<Miss> {
             if let Some(more @ 1..) = differences.len().checked_sub(DIFFERENCES_SHOWN) {
                 let _ = write!(message, "\nand in {}", text::count(more, "more place"));
             }
-            let mut hints: BTreeSet<_> = differences.iter().filter_map(pin_hint).collect();
+            let mut hints: Vec<_> = differences.iter().filter_map(pin_hint).collect();
             if !hints.is_empty() {
                 cause = Cause::VolatileRequest;
             }
             hints.extend(differences.iter().filter_map(header_hint));
-            hints.iter().take(DIFFERENCES_SHOWN).for_each(|hint| _ = write!(message, "\n{hint}"));
+            distinct(hints)
+                .iter()
+                .take(DIFFERENCES_SHOWN)
+                .for_each(|hint| _ = write!(message, "\n{hint}"));
         }
     }
     Ok(Miss { cause, ..Miss::new(message) })

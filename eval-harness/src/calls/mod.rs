@@ -1,6 +1,9 @@
 //! Recording and replay: the endpoint, recorded closures, caps and secrets.
 
-#![cfg_attr(not(feature = "endpoint"), allow(dead_code, reason = "parts serve only the endpoint"))]
+#![cfg_attr(
+    not(feature = "endpoint"),
+    allow(dead_code, unused_imports, reason = "parts serve only the endpoint")
+)]
 
 // What the calls of a run share.
 #[cfg(feature = "endpoint")]

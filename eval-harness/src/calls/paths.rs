@@ -1,7 +1,7 @@
 //! The folders of workspaces, which differ from run to run. All that is written down has a name in
 //! place of each, and a replay has today's folder in place of the name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
@@ -58,7 +58,7 @@ impl Paths {
         self.hide(reply);
         for (name, folder) in &self.0 {
             let mut events: Vec<_> = reply.split_inclusive('\n').map(Event::read).collect();
-            let mut streams = BTreeMap::new();
+            let mut streams = HashMap::new();
             for value in events.iter_mut().filter_map(|event| event.value.as_mut()) {
                 gather(value, String::new(), &mut streams);
             }
@@ -95,7 +95,7 @@ impl<'a> Event<'a> {
 fn gather<'a>(
     value: &'a mut Value,
     place: String,
-    streams: &mut BTreeMap<String, Vec<&'a mut String>>,
+    streams: &mut HashMap<String, Vec<&'a mut String>>,
 ) {
     match value {
         Value::String(piece) => streams.entry(place).or_default().push(piece),

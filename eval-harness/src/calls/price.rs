@@ -1,12 +1,13 @@
 //! What tokens cost, at the rates that the user gives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::provider::Tokens;
 use crate::record::Usage;
+use crate::sort::in_key_order;
 
 /// A model's rates, in US dollars for a million tokens.
 ///
@@ -94,7 +95,7 @@ pub(crate) enum Bill {
 
 /// Prices by the exact name of the model, since one name may begin with that of a dearer model.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Prices(BTreeMap<String, Price>);
+pub(crate) struct Prices(HashMap<String, Price>);
 
 impl Prices {
     pub(crate) fn insert(&mut self, model: &str, price: Price) {
@@ -102,7 +103,7 @@ impl Prices {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        Error::all(self.0.iter().filter_map(|(model, price)| {
+        Error::all(in_key_order(&self.0).into_iter().filter_map(|(model, price)| {
             let rates = [price.input, price.output, price.cache_read, price.cache_write];
             let rates = rates.into_iter().chain([price.cache_write_hour]);
             let bad =

@@ -1,6 +1,6 @@
 //! What all the calls of a run share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -59,7 +59,7 @@ pub(crate) struct Calls {
     pub(super) restores_nothing: bool,
     pub(super) timeouts: Timeouts,
     /// The calls that this run has made, each as the fingerprint of its case and key.
-    pub(super) made: Mutex<BTreeSet<Fingerprint>>,
+    pub(super) made: Mutex<HashSet<Fingerprint>>,
     /// Replies that are paid for and could not be written yet, each with its case.
     unsaved: Mutex<Vec<(String, RecordedCall)>>,
     /// The first merge conflict that was met in the recordings. Both of its sides were replayed.

@@ -4,7 +4,7 @@
 //! calls may still be under way. So its attempt is `unknown` for the present, and the matter is
 //! decided once the run's attempts have ended.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -35,12 +35,12 @@ pub(super) struct Timeouts {
 #[derive(Default, Serialize, Deserialize)]
 struct Seen {
     /// The requests that each provider answered in this run.
-    answered: BTreeMap<Fingerprint, BTreeSet<Fingerprint>>,
+    answered: HashMap<Fingerprint, HashSet<Fingerprint>>,
     unanswered: Vec<Unanswered>,
     /// For each provider, the requests that met an error since its last answer, each with its gist.
-    errors: BTreeMap<Fingerprint, BTreeSet<(Fingerprint, Fingerprint)>>,
+    errors: HashMap<Fingerprint, HashSet<(Fingerprint, Fingerprint)>>,
     /// The cases and keys of the timeouts that this run has recorded.
-    blamed: BTreeSet<(String, Fingerprint)>,
+    blamed: HashSet<(String, Fingerprint)>,
 }
 
 impl Timeouts {
@@ -89,9 +89,9 @@ impl Timeouts {
     /// Takes the calls whose provider answered at least as many other requests as it left unanswered.
     pub(super) fn blame(&self) -> Result<Vec<Unanswered>> {
         self.seen.update(|Seen { answered, unanswered, blamed, .. }| {
-            let is_working = |(provider, answered): &(&Fingerprint, &BTreeSet<_>)| {
+            let is_working = |(provider, answered): &(&Fingerprint, &HashSet<_>)| {
                 let own = unanswered.iter().filter(|call| call.provider == **provider);
-                let hung: BTreeSet<_> = own.map(|it| it.call.recording.request).collect();
+                let hung: HashSet<_> = own.map(|it| it.call.recording.request).collect();
                 answered.difference(&hung).count() >= hung.len()
             };
             let working: Vec<_> = answered.iter().filter(is_working).map(|it| *it.0).collect();

@@ -1,6 +1,5 @@
 //! The attempts that no case asks for by itself: those of the suite's test, and top-ups.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -73,7 +72,7 @@ impl Running<'_> {
         for position in self.run.running() {
             let results = self.run.results[position].iter();
             let recorded = results.filter(|(_, it)| it.is_top_up && it.replies().is_some());
-            let attempts: BTreeSet<_> = recorded.map(|(index, _)| index).collect();
+            let attempts: Vec<_> = recorded.map(|(index, _)| index).collect();
             if !attempts.is_empty() {
                 store.forget_attempts(&self.run.cases[position].name, &attempts)?;
             }

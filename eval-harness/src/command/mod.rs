@@ -9,6 +9,7 @@ mod console;
 mod excerpts;
 mod flags;
 mod further;
+#[cfg(feature = "endpoint")]
 mod mutate;
 mod nextest;
 mod progress;

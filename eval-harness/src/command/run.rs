@@ -1,6 +1,6 @@
 //! A run of the suite: getting its results, accepting them if asked, deciding and reporting.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,6 +19,7 @@ use crate::judge::calibration::{Calibration, VerdictStore};
 use crate::record::{Case, Ending, Event, JudgeStatus, Rescored, Results, Run, RunFolder, Scope};
 use crate::report::{self, Invocation, Sources, Summary};
 use crate::run::{Context, Plan, Recorder, Work, data_files, is_interrupted, perform};
+use crate::sort::distinct;
 
 /// A run on its way through this process.
 pub(super) struct Running<'a> {
@@ -246,7 +247,7 @@ impl Running<'_> {
 
 /// Of each judge that an attempt of `run` used.
 pub(super) fn statuses(setup: &Setup, run: &Run) -> Result<Vec<JudgeStatus>> {
-    let mut used = BTreeSet::new();
+    let mut used = HashSet::new();
     for position in run.running() {
         for judge in run.results[position].judges() {
             used.insert((&*judge.name, judge.digest));
@@ -265,5 +266,5 @@ pub(super) fn statuses(setup: &Setup, run: &Run) -> Result<Vec<JudgeStatus>> {
         Some(judge) => Ok(Calibration::read(judge, &setup.target.root)?.status(&store)),
         None => Ok(JudgeStatus::undeclared(name, digest)),
     };
-    used.into_iter().map(status).collect()
+    distinct(used).into_iter().map(status).collect()
 }

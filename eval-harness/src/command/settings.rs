@@ -1,12 +1,13 @@
 //! What a suite says of itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use crate::calls::CallSettings;
 use crate::error::{Error, Result};
 use crate::gate::Policy;
 use crate::judge::Judge;
 use crate::record::{Declaration, MAX_ATTEMPTS};
+#[cfg(feature = "endpoint")]
 use crate::report::mutants::Waiver;
 use crate::run::Defaults;
 
@@ -18,6 +19,7 @@ pub(super) struct SuiteSettings {
     pub(super) labels: BTreeMap<String, String>,
     pub(super) calls: CallSettings,
     pub(super) judges: Vec<&'static Judge>,
+    #[cfg(feature = "endpoint")]
     pub(super) waivers: Vec<Waiver>,
 }
 
@@ -38,6 +40,7 @@ impl SuiteSettings {
             )
         }))?;
         self.policy.check(file, line)?;
+        #[cfg(feature = "endpoint")]
         if self.waivers.iter().any(|it| it.text.trim().is_empty() || it.reason.trim().is_empty()) {
             return Err(Error::at(file, line, "`waive` takes the text of a piece, and a reason"));
         }
@@ -46,7 +49,7 @@ impl SuiteSettings {
     }
 
     fn check_judges(&self) -> Result<()> {
-        let (mut names, mut errors) = (BTreeSet::new(), Vec::new());
+        let (mut names, mut errors) = (HashSet::new(), Vec::new());
         for judge in &self.judges {
             errors.extend(judge.mistakes());
             if !names.insert(judge.name) {

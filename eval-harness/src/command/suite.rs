@@ -8,12 +8,13 @@ use std::time::Duration;
 use super::request::Command;
 use super::settings::SuiteSettings;
 use super::setup::{Exit, Setup};
-use super::{audit, calibrate, child, compare, console, flags, mutate, nextest, review, run};
+use super::{audit, calibrate, child, compare, console, flags, nextest, review, run};
 use crate::calls::{Mask, Price, Redirect};
 use crate::error::{Error, Result};
 use crate::gate::{LabelFigure, Policy, Rule, milliseconds};
 use crate::judge::Judge;
 use crate::record::Declaration;
+#[cfg(feature = "endpoint")]
 use crate::report::mutants::Waiver;
 use crate::run::{Defaults, Watch, keep_panics_tidy};
 
@@ -131,6 +132,7 @@ pub fn suite(declaration: Declaration) -> Suite {
         labels: Default::default(),
         calls: Default::default(),
         judges: Vec::new(),
+        #[cfg(feature = "endpoint")]
         waivers: Vec::new(),
     };
     Suite { settings, unrun: Unrun { has_run: false } }
@@ -349,6 +351,7 @@ impl Suite {
     ///     eval_harness::suite!(expected_cases = 12).waive("Be warm", "tone is read by hand").run()
     /// }
     /// ```
+    #[cfg(feature = "endpoint")]
     pub fn waive(mut self, text: &str, reason: &str) -> Self {
         self.settings.waivers.push(Waiver { text: text.to_owned(), reason: reason.to_owned() });
         self
@@ -412,7 +415,10 @@ fn start(mut settings: SuiteSettings) -> Result<Exit> {
         Command::Nextest { run_id, accept } => nextest::run(&setup, run_id, accept.as_ref()),
         Command::Compare { variants, source } => compare::run(&setup, variants, source),
         Command::Review { source, reason } => review::run(&setup, source, reason.as_ref()),
-        Command::Mutate => mutate::run(&setup),
+        #[cfg(feature = "endpoint")]
+        Command::Mutate => super::mutate::run(&setup),
+        #[cfg(not(feature = "endpoint"))]
+        Command::Mutate => Err(Error::new(crate::feature::needs!("--mutate", "endpoint"))),
         Command::Audit => audit::run(&setup),
         Command::Calibrate(sample) => calibrate::run(&setup, *sample),
     }

@@ -1,12 +1,15 @@
 //! Dividing a row of a user's own type into input and grading, and what is kept of it for reports.
 
-use serde_json::{Map, Value};
+use std::collections::HashMap;
+
+use serde_json::Value;
 
 use super::convert::unpack_if_json;
 use super::info::Shown;
 use super::node::{Fields, Node, with_field};
 use super::spelling;
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort_by_key;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -92,7 +95,7 @@ pub(super) struct Content {
 /// Divides rows, remembering each column's role and folded name.
 pub(super) struct Divider {
     expected: &'static [&'static str],
-    known: std::collections::BTreeMap<String, (Role, String)>,
+    known: HashMap<String, (Role, String)>,
 }
 
 impl Divider {
@@ -132,7 +135,7 @@ impl Divider {
             }
         }
         if inputs.len() > 1 {
-            inputs.sort_by_key(|(key, _)| &self.known[*key].1);
+            sort_by_key(&mut inputs, |(key, _)| &self.known[*key].1);
         }
         let shown = match inputs[..] {
             [(_, only)] => only.shown(),
@@ -144,10 +147,7 @@ impl Divider {
         let expected = match answers[..] {
             [] => None,
             [(_, only)] => Some(only.to_json()),
-            _ => {
-                let fields = answers.iter().map(|(key, node)| (key.to_string(), node.to_json()));
-                Some(Value::Object(fields.collect::<Map<_, _>>()))
-            }
+            _ => Some(super::node::object(&mut answers.iter().copied())),
         };
         declared.update(fields);
         let kept = Kept {

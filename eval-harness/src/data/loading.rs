@@ -14,6 +14,7 @@ use super::source::{self, Layout, Sink, Wanted, json};
 use super::{folder_set, limits, name};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort_by_key;
 
 /// How many different problems are reported at once.
 const PROBLEMS: usize = 20;
@@ -230,7 +231,7 @@ impl Loading {
             let cause = format!("this row and {other} are both named `{id}`");
             self.report(self.rows[*later].line, cause);
         }
-        self.problems.sort_by_key(|(_, lines)| lines[0]);
+        sort_by_key(&mut self.problems, |(_, lines)| lines[0]);
         let mut errors: Vec<_> =
             absent.iter().map(|it| Error::new(format_args!("{file}: {it}"))).collect();
         errors.append(&mut self.unreadable);

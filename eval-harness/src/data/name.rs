@@ -5,6 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::info::RowInfo;
 use crate::fingerprint::Fingerprint;
+use crate::sort::{sort, sort_by, sort_by_cached_key};
 
 const ID_BYTES: usize = 80;
 const SLUG_BYTES: usize = 40;
@@ -84,14 +85,14 @@ pub(super) fn settle(rows: &mut [RowInfo], has_id: &[bool]) -> Vec<(usize, usize
     }
     let mut clashes: Vec<_> =
         groups.iter().flat_map(|group| group[1..].iter().map(|at| (*at, group[0]))).collect();
-    clashes.sort_unstable();
+    sort(&mut clashes);
     clashes
 }
 
 /// Ranks the rows, and returns the groups that share an id.
 fn namesakes(rows: &mut [RowInfo]) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
-    order.sort_by(|a, b| rows[*a].id.cmp(&rows[*b].id));
+    sort_by(&mut order, |a, b| rows[*a].id.cmp(&rows[*b].id));
     for (rank, &at) in (0..).zip(&order) {
         rows[at].rank = rank;
     }
@@ -102,7 +103,7 @@ fn namesakes(rows: &mut [RowInfo]) -> Vec<Vec<usize>> {
 /// Rows that differ get a second digest. Equal rows get numbers: it cannot matter which has which.
 fn tell_apart(rows: &mut [RowInfo], mut group: Vec<usize>) {
     let content = |row: &RowInfo| row.input.then_fingerprint(row.grading);
-    group.sort_by_cached_key(|at| (content(&rows[*at]), rows[*at].labels.clone()));
+    sort_by_cached_key(&mut group, |at| (content(&rows[*at]), rows[*at].labels.clone()));
     let contents: Vec<_> = group.iter().map(|at| (*at, content(&rows[*at]))).collect();
     for copies in contents.chunk_by(|a, b| a.1 == b.1) {
         for (copy, (at, content)) in copies.iter().enumerate() {

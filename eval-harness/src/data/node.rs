@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort;
 
 /// The keys and values of a row or a nested object, in the order written.
 pub(super) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
@@ -104,9 +105,7 @@ impl<'a> Node<'a> {
             Self::Plain(text) => self.literal().map_or_else(|| (**text).into(), |it| it.to_json()),
             Self::Text(text) | Self::Cell(text) => (**text).into(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Map(fields) => Value::Object(
-                read(fields).map(|(key, node)| (key.to_string(), node.to_json())).collect(),
-            ),
+            Self::Map(fields) => object(&mut read(fields).map(|(key, node)| (&**key, node))),
         }
     }
 
@@ -155,6 +154,14 @@ impl<'a> Node<'a> {
     }
 }
 
+pub(super) fn object(fields: &mut dyn Iterator<Item = (&str, &Node<'_>)>) -> Value {
+    let mut object = Map::new();
+    for (key, node) in fields {
+        object.insert(key.to_owned(), node.to_json());
+    }
+    Value::Object(object)
+}
+
 fn read<'f, 'a>(fields: &'f Fields<'a>) -> impl Iterator<Item = &'f (Cow<'a, str>, Node<'a>)> {
     fields.iter().filter(|(_, node)| !matches!(node, Node::Unread))
 }
@@ -182,7 +189,7 @@ pub(super) fn check_distinct(fields: &Fields<'_>) -> Result<(), String> {
     let repeated = |key: &str| Err(format!("the key {} appears twice", quoted(key)));
     if fields.len() > 12 {
         let mut keys: Vec<&str> = fields.iter().map(|(key, _)| &**key).collect();
-        keys.sort_unstable();
+        sort(&mut keys);
         return keys.windows(2).find(|two| two[0] == two[1]).map_or(Ok(()), |two| repeated(two[0]));
     }
     let mut rest = &fields[..];

@@ -1,6 +1,6 @@
 //! The baseline that accepting a run gives, or why it cannot be accepted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use super::baseline::{Attempts, Baseline, Entry, Status, add_reasons};
 use super::rewrite::{self, Rewrite, Samples};
 use super::{Accepted, Change, Comparison, Decision, Reason, Refusal, check_edits};
 use crate::record::{AcceptedAttempt, Aspect, Ended, Figure};
+use crate::sort::in_key_order;
 
 impl Decision<'_> {
     /// Whether accepting would lose a pass, lower an entry or loosen the gate.
@@ -39,7 +40,7 @@ impl Decision<'_> {
             return Err(refusal);
         }
         let Self { gate, run, .. } = self;
-        let mut entries: BTreeMap<_, _> = gate.baseline.entries.iter().cloned().collect();
+        let mut entries: HashMap<_, _> = gate.baseline.entries.iter().cloned().collect();
         for &(name, entry) in &self.removed {
             entries.remove(name);
             if entry.protects_anything() {
@@ -71,7 +72,7 @@ impl Decision<'_> {
         if self.has(Reason::PolicyLoosened) || self.has(Reason::BroadDrop) {
             add_reasons(&mut policy.reasons, reason);
         }
-        Ok(Baseline { policy, entries: entries.into_iter().collect() })
+        Ok(Baseline { policy, entries: in_key_order(entries) })
     }
 
     /// What to report once the next baseline is written.
@@ -90,7 +91,7 @@ impl Decision<'_> {
     fn entry(
         &self,
         comparison: &Comparison<'_>,
-        figures: &BTreeSet<Figure>,
+        figures: &[Figure],
         reason: Option<&String>,
     ) -> Option<Entry> {
         let Comparison { case, results, counts, entry: old, .. } = *comparison;

@@ -2,6 +2,7 @@
 
 use super::{Comparison, Decision, Entry, Finding, Gate, Move, Reason, Shift, shift};
 use crate::record::{Also, Aspect, Scope, Selection};
+use crate::sort::{sort, sort_by_key};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
@@ -41,7 +42,7 @@ impl<'a> Decision<'a> {
             !it.changes.is_empty() || it.found(Finding::Gain) || it.needs_reason && !goes_with_shift
         };
         let mut cases: Vec<_> = self.comparisons.iter().filter(is_changed).collect();
-        cases.sort_by_key(|it| (it.changes.is_empty(), it.changes.first()));
+        sort_by_key(&mut cases, |it| (it.changes.is_empty(), it.changes.first()));
         let has_new_policy = !(self.loosened.is_empty() && self.tightened.is_empty());
 
         let mut agenda = Vec::new();
@@ -71,7 +72,7 @@ impl<'a> Decision<'a> {
                 Subject::Policy => also = Some(Also::Policy),
             }
         }
-        cases.sort_unstable();
+        sort(&mut cases);
         let ignored = whole.selection.ignored;
         let selection = Selection { filters, exact: true, ignored, ..Selection::default() };
         Scope { also, ..Scope::part(selection, cases) }

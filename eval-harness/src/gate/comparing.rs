@@ -8,6 +8,7 @@ use super::noise::NoiseTests;
 use super::pairing::Pairing;
 use super::{Change, Comparison, Edit, Finding, Loss, Movement, Policy, Reason};
 use crate::record::{Cases, Ended, Results, Run};
+use crate::sort::sort;
 
 /// What runs of some cases are held to: the baseline and the policy.
 pub(crate) struct Gate {
@@ -95,7 +96,7 @@ impl Gate {
         if is_new_breakdown(&comparison) {
             comparison.add_losses([Loss::Breakdown]);
         }
-        comparison.changes.sort_unstable();
+        sort(&mut comparison.changes);
         comparison.reasons = reasons_of(&comparison, &self.policy);
         comparison
     }

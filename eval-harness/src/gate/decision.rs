@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::rewrite::Rewrite;
 use super::{
     Bound, Change, Check, Comparison, Entry, Figures, Gate, Reason, Shift, Unit, Wanted, rewrite,
-    rules, shift,
+    shift,
 };
 use crate::record::{Also, Aspect, Ending, JudgeStatus, Run};
 
@@ -202,11 +202,13 @@ impl Decision<'_> {
         if self.figures.attempts.declared == 0 {
             self.block(Reason::AllIgnored);
         }
-        for check in rules::check(&gate.policy, &self.figures) {
-            if !check.holds {
-                *self.reasons.entry(check.reason()).or_default() += 1;
+        for (rule, &limit) in &gate.policy.limits {
+            for check in rule.checks(limit, &self.figures) {
+                if !check.holds {
+                    *self.reasons.entry(check.reason()).or_default() += 1;
+                }
+                self.checks.push(check);
             }
-            self.checks.push(check);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The figures of a run, over declared attempts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
@@ -8,6 +8,7 @@ use super::measures::Measures;
 use super::quality::Quality;
 use super::{Comparison, Entry};
 use crate::record::{Counts, IgnoredCases, Run};
+use crate::sort::in_key_order;
 use crate::stats::{Difference, Range, Tally, rate_interval};
 
 /// pass@k and pass^k are given for every k up to this.
@@ -20,9 +21,12 @@ pub(crate) struct Figures {
     pub(crate) overall: Rates,
     pub(crate) difference: Option<Difference>,
     /// Each over the cases that have at least k attempts.
-    pub(crate) pass_at_k: BTreeMap<u32, Range>,
-    pub(crate) pass_all_k: BTreeMap<u32, Range>,
-    pub(crate) slices: BTreeMap<String, Rates>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    pub(crate) pass_at_k: Vec<(u32, Range)>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    pub(crate) pass_all_k: Vec<(u32, Range)>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    pub(crate) slices: Vec<(String, Rates)>,
     #[serde(flatten)]
     pub(crate) measures: Measures,
     #[serde(flatten)]
@@ -117,9 +121,9 @@ impl Figures {
     ) -> Self {
         let mut attempts = Counts::default();
         let mut overall = RatesSoFar::default();
-        let mut slices = BTreeMap::<_, RatesSoFar>::new();
+        let mut slices = HashMap::<_, RatesSoFar>::new();
         let mut differences = Clusters::<(f64, usize)>::default();
-        let mut alike = BTreeMap::<_, u32>::new();
+        let mut alike = HashMap::<_, u32>::new();
         let mut counted = Vec::with_capacity(comparisons.len());
         for comparison in comparisons {
             let (case, counts) = (comparison.case, comparison.counts);
@@ -147,13 +151,14 @@ impl Figures {
         for (_, entry) in removed {
             overall.add(None, &Counts::default(), entry.tally());
         }
+        let alike = in_key_order(alike);
         Self {
             attempts,
             overall: overall.rates(),
             difference: Difference::of(&differences.values),
             pass_at_k: by_k(&alike, Tally::pass_at),
             pass_all_k: by_k(&alike, Tally::pass_all),
-            slices: slices.into_iter().map(|(name, slice)| (name, slice.rates())).collect(),
+            slices: in_key_order(slices.into_iter().map(|(name, slice)| (name, slice.rates()))),
             measures: Measures::of(&counted),
             quality: Quality::of(&counted),
         }
@@ -161,7 +166,7 @@ impl Figures {
 }
 
 /// Cases with the same counts have the same pass@k, which is then worked out once.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Alike {
     worst: Tally,
     best: Tally,
@@ -173,11 +178,11 @@ impl Alike {
     }
 }
 
-fn by_k(cases: &BTreeMap<Alike, u32>, chance: fn(Tally, u32) -> f64) -> BTreeMap<u32, Range> {
-    let most = cases.keys().map(|alike| alike.worst.attempts).max().unwrap_or(0);
+fn by_k(cases: &[(Alike, u32)], chance: fn(Tally, u32) -> f64) -> Vec<(u32, Range)> {
+    let most = cases.iter().map(|(alike, _)| alike.worst.attempts).max().unwrap_or(0);
     let mean_at = |k| {
         let (mut sum, mut count) = (Range::default(), 0.0);
-        for (alike, &cases) in cases.iter().filter(|(alike, _)| alike.worst.attempts >= k) {
+        for &(ref alike, cases) in cases.iter().filter(|(alike, _)| alike.worst.attempts >= k) {
             sum.low += chance(alike.worst, k) * f64::from(cases);
             sum.high += chance(alike.best, k) * f64::from(cases);
             count += f64::from(cases);

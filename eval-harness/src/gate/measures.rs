@@ -1,11 +1,12 @@
 //! What attempts measured beside their outcomes: scores, time, money and users' metrics.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
 use super::Comparison;
 use crate::record::Usage;
+use crate::sort::in_key_order;
 use crate::stats::nearest_rank;
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -61,9 +62,9 @@ impl Mean {
 impl Measures {
     pub(super) fn of(comparisons: &[&Comparison<'_>]) -> Self {
         let mut measures = Self::default();
-        let (mut score, mut metrics) = (Mean::default(), BTreeMap::<&str, Mean>::new());
+        let (mut score, mut metrics) = (Mean::default(), HashMap::<&str, Mean>::new());
         let mut latencies = Vec::with_capacity(comparisons.len());
-        let (mut with_usage, mut fixtures) = (0, BTreeMap::new());
+        let (mut with_usage, mut fixtures) = (0, HashMap::new());
         for comparison in comparisons {
             for (index, ended) in comparison.results.iter() {
                 let is_declared = index < comparison.counts.declared;
@@ -104,23 +105,24 @@ impl Measures {
                 }
             }
         }
-        for fixture in fixtures.into_values() {
+        for (_, fixture) in in_key_order(fixtures) {
             fixture.usage.inspect(|usage| usage.add_to(&mut measures.fixture_usage));
             measures.live_fixtures += usize::from(!fixture.replayed);
             measures.replayed_fixtures += usize::from(fixture.replayed);
         }
+        #[expect(clippy::disallowed_methods, reason = "there is one for each attempt")]
         latencies.sort_unstable();
         let at = |percent| nearest_rank(&latencies, percent).map(|micros| micros as f64 / 1000.0);
+        for (name, mean) in metrics {
+            measures.metrics.extend(mean.value().map(|mean| (name.to_owned(), mean)));
+        }
         Self {
             mean_score: score.value(),
             latency_ms: (|| Some(Latency { p50: at(50)?, p95: at(95)?, max: at(100)? }))(),
             mean_cost_usd: measures
                 .usage
                 .and_then(|usage| Some(usage.cost_usd? / f64::from(with_usage))),
-            metrics: metrics
-                .iter()
-                .filter_map(|(name, mean)| Some(((*name).to_owned(), mean.value()?)))
-                .collect(),
+
             ..measures
         }
     }

@@ -1,10 +1,9 @@
 //! How the verdict, value and parts of one case have moved since its entry.
 
-use std::collections::BTreeSet;
-
 use super::noise::{NoiseTests, Series};
 use super::{Entry, Finding};
 use crate::record::{Aspect, Ended, Results};
+use crate::sort::distinct;
 use crate::stats::{Tally, mean};
 
 #[derive(Debug, Clone)]
@@ -82,18 +81,19 @@ impl Movement {
 }
 
 /// Those of the entry, and the values that were just 0 or 1 in it and are graded now.
-fn aspects(entry: &Entry, attempts: &[&Ended]) -> BTreeSet<Aspect> {
-    let mut aspects = BTreeSet::from([Aspect::Verdict]);
+fn aspects(entry: &Entry, attempts: &[&Ended]) -> Vec<Aspect> {
+    let mut aspects = vec![Aspect::Verdict];
     if entry.verdicts_only {
         return aspects;
     }
     aspects.extend(entry.aspects().cloned());
     for aspect in attempts.iter().flat_map(|ended| ended.scores().0.keys()) {
-        if aspect.is_graded() && aspect.stand_in().is_some_and(|it| aspects.contains(&it)) {
-            aspects.insert(aspect.clone());
+        let is_new = aspect.is_graded() && !aspects.contains(aspect);
+        if is_new && aspect.stand_in().is_some_and(|it| aspects.contains(&it)) {
+            aspects.push(aspect.clone());
         }
     }
-    aspects
+    distinct(aspects)
 }
 
 /// The move over the attempts that leave nothing to chance, and how many those are.

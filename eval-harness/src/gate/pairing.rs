@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::baseline::{Baseline, Status};
 use crate::fingerprint::Fingerprint;
 use crate::record::Cases;
+use crate::sort::sort;
 
 #[derive(Debug)]
 pub(super) struct Pairing {
@@ -121,7 +122,7 @@ impl Pairing {
                 claimed.push(*entry);
             }
         }
-        claimed.sort_unstable();
+        sort(&mut claimed);
         self.gone.retain(|position| claimed.binary_search(position).is_err());
     }
 }

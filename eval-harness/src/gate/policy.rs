@@ -1,12 +1,14 @@
 //! The rules that a suite sets for itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
 
+use super::{Rule, Unit};
 use crate::error::{Error, Result};
 use crate::record::{Figure, Settings};
+use crate::sort::distinct;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Policy {
@@ -20,56 +22,6 @@ pub(crate) struct Policy {
     pub(crate) max_score_drop: f64,
     /// Where judges depart from the default limits.
     pub(crate) judges: BTreeMap<String, Value>,
-}
-
-/// A figure of the whole suite that the policy limits.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Rule {
-    MinPassRate,
-    MinSlicePassRate,
-    MinTagPassRate(String),
-    MaxP95Latency,
-    MaxMeanCost,
-    MinMetric(String),
-    MaxMetric(String),
-    MinMacroF1,
-    MinOfLabel(LabelFigure, String),
-}
-
-/// A figure of one label of `classify`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum LabelFigure {
-    Precision,
-    Recall,
-    F1,
-}
-
-impl LabelFigure {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Precision => "precision",
-            Self::Recall => "recall",
-            Self::F1 => "F1",
-        }
-    }
-}
-
-impl Rule {
-    fn name(&self) -> String {
-        match self {
-            Self::MinPassRate => "min_pass_rate".to_owned(),
-            Self::MinSlicePassRate => "min_slice_pass_rate".to_owned(),
-            Self::MinTagPassRate(tag) => format!("min_tag_pass_rate({tag})"),
-            Self::MaxP95Latency => "max_p95_latency_ms".to_owned(),
-            Self::MaxMeanCost => "max_mean_cost_usd".to_owned(),
-            Self::MinMetric(name) => format!("min_metric({name})"),
-            Self::MaxMetric(name) => format!("max_metric({name})"),
-            Self::MinMacroF1 => "min_macro_f1".to_owned(),
-            Self::MinOfLabel(figure, label) => {
-                format!("min_{}({label})", figure.name().to_lowercase())
-            }
-        }
-    }
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {
@@ -98,14 +50,10 @@ impl Policy {
         };
         let mut errors = Vec::new();
         for (rule, &limit) in &self.limits {
-            let (range, wanted) = match rule {
-                Rule::MinPassRate
-                | Rule::MinSlicePassRate
-                | Rule::MinTagPassRate(_)
-                | Rule::MinMacroF1
-                | Rule::MinOfLabel(..) => (0.0..=1.0, "from 0 to 1"),
-                Rule::MaxP95Latency | Rule::MaxMeanCost => (0.0..=f64::MAX, "0 or more"),
-                Rule::MinMetric(_) | Rule::MaxMetric(_) => (f64::MIN..=f64::MAX, "a finite number"),
+            let (range, wanted) = match rule.unit() {
+                Unit::Rate => (0.0..=1.0, "from 0 to 1"),
+                Unit::Milliseconds | Unit::Usd | Unit::Cases => (0.0..=f64::MAX, "0 or more"),
+                Unit::Number => (f64::MIN..=f64::MAX, "a finite number"),
             };
             errors.extend((!range.contains(&limit)).then(|| wrong(&rule.name(), limit, wanted)));
         }
@@ -135,18 +83,18 @@ impl Policy {
     }
 
     /// The figures that its budgets rest on.
-    pub(crate) fn figures(&self) -> BTreeSet<Figure> {
+    pub(crate) fn figures(&self) -> Vec<Figure> {
         let figure = |rule: &Rule| match rule {
             Rule::MaxMeanCost => Some(Figure::Usage),
             Rule::MinMetric(name) | Rule::MaxMetric(name) => Some(Figure::Metric(name.clone())),
             _ => None,
         };
-        self.limits.keys().filter_map(figure).collect()
+        distinct(self.limits.keys().filter_map(figure))
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let mut settings: BTreeMap<_, _> =
-            self.limits.iter().map(|(rule, &limit)| (rule.name(), Value::from(limit))).collect();
+        let mut settings = self.judges.clone();
+        settings.extend(self.limits.iter().map(|(rule, &limit)| (rule.name(), Value::from(limit))));
         settings.insert("false_alarm_rate".to_owned(), self.false_alarm_rate.into());
         settings.insert("confirm_up_to".to_owned(), self.confirm_up_to.into());
         settings.insert("max_score_drop".to_owned(), self.max_score_drop.into());
@@ -154,7 +102,7 @@ impl Policy {
         {
             settings.extend(on.then(|| (name.to_owned(), true.into())));
         }
-        settings.extend(self.judges.clone());
+
         Settings(settings)
     }
 }

@@ -4,10 +4,9 @@
 //! piece and one without. The evidence is a likelihood ratio whose mean is at most 1 if both pass
 //! equally often, whatever that rate is. So it reaches `1 / level` with a chance of at most `level`.
 
-use std::collections::BTreeSet;
-
 use super::Gate;
 use crate::record::{Aspect, Ended};
+use crate::sort::distinct;
 use crate::stats::mean;
 
 /// A suspicion that so many pairs have not proven is dropped.
@@ -101,9 +100,9 @@ fn evidence(pairs: &[[&Ended; 2]], aspect: &Aspect, bar: f64) -> f64 {
     mean(&EFFECTS.map(for_effect))
 }
 
-fn aspects(attempts: &[&Ended]) -> BTreeSet<Aspect> {
+fn aspects(attempts: &[&Ended]) -> Vec<Aspect> {
     let scored = attempts.iter().flat_map(|attempt| attempt.scores().0.keys().cloned());
-    scored.chain([Aspect::Verdict]).collect()
+    distinct(scored.chain([Aspect::Verdict]))
 }
 
 fn mean_of(attempts: &[&Ended], aspect: &Aspect) -> f64 {

@@ -1,6 +1,6 @@
 //! The figures that go beyond pass and fail, before and now: scores, parts and labels.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -9,6 +9,7 @@ use super::baseline::Attempts;
 use super::{Comparison, Entry};
 use crate::record::{Aspect, Ended};
 use crate::score::confusion::{Confusion, LabelPair};
+use crate::sort::distinct;
 
 /// Scores are counted in steps of 0.0001, as they are stored, so that none has to be sorted.
 const STEPS: usize = 10_000;
@@ -84,13 +85,13 @@ impl Histogram {
 struct Side {
     scores: Histogram,
     /// Passes and attempts.
-    parts: BTreeMap<Arc<str>, (f64, f64)>,
+    parts: HashMap<Arc<str>, (f64, f64)>,
     labels: Vec<LabelPair>,
 }
 
 impl Side {
     fn new() -> Self {
-        Self { scores: Histogram::new(), parts: BTreeMap::new(), labels: Vec::new() }
+        Self { scores: Histogram::new(), parts: HashMap::new(), labels: Vec::new() }
     }
 
     fn add_part(&mut self, name: &Arc<str>, rate: f64, weight: f64) {
@@ -127,7 +128,7 @@ impl Side {
             return self.add_missing_labels(ended, entry);
         }
         let accepted = entry.into_iter().flat_map(Entry::aspects);
-        for aspect in ended.scores().0.keys().chain(accepted).collect::<BTreeSet<_>>() {
+        for aspect in distinct(ended.scores().0.keys().chain(accepted)) {
             let is_dropped = ended.outcome.is_pass() && !ended.scores().has(aspect);
             if let (Aspect::Part(name), false) = (aspect, is_dropped) {
                 self.add_part(name, ended.figure(aspect), 1.0);

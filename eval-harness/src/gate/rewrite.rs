@@ -1,12 +1,13 @@
 //! Which figures of an entry accepting measures anew. The others stay, so that noise neither
 //! churns the baseline nor moves it, and small falls add up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::baseline::{Entry, Status};
 use super::noise::ROUNDING;
 use super::{Change, Comparison, Edit, Finding, Loss, Shift, shift};
 use crate::record::{Aspect, Ended};
+use crate::sort::distinct;
 use crate::stats::Sample;
 
 /// The figures of an entry, its verdicts among them.
@@ -15,9 +16,9 @@ pub(super) type Samples = BTreeMap<Aspect, Sample>;
 pub(super) enum Rewrite {
     All,
     Some {
-        anew: BTreeSet<Aspect>,
+        anew: Vec<Aspect>,
         /// These are written only where they come out no lower.
-        unless_lower: BTreeSet<Aspect>,
+        unless_lower: Vec<Aspect>,
     },
 }
 
@@ -45,14 +46,16 @@ impl Rewrite {
         let measure = |aspect: &Aspect| {
             Sample::new(attempts.iter().map(|ended| ended.figure(aspect)).collect())
         };
-        let measured = aspects_of(&attempts);
-        let (Self::Some { anew, .. }, Some(old)) = (self, comparison.entry) else {
-            // A failure that never came to a part has not lost it.
-            let kept = comparison.entry.into_iter().flat_map(|old| kept_aspects(old, comparison));
-            return Some(kept.chain(measured).map(|it| (it.clone(), measure(&it))).collect());
-        };
+        // A failure that never came to a part has not lost it.
+        let mut aspects =
+            comparison.entry.map(|old| kept_aspects(old, comparison)).unwrap_or_default();
+        aspects.extend(aspects_of(&attempts));
         let mut samples = Samples::new();
-        for aspect in kept_aspects(old, comparison).chain(measured) {
+        let (Self::Some { anew, .. }, Some(old)) = (self, comparison.entry) else {
+            samples.extend(aspects.iter().map(|it| (it.clone(), measure(it))));
+            return Some(samples);
+        };
+        for aspect in aspects {
             let is_new = is_new(old, &aspect);
             let now = self.covers(&aspect).then(|| measure(&aspect));
             let before = old.sample(&aspect);
@@ -87,7 +90,7 @@ impl Rewrite {
             return Rewrite::All;
         }
 
-        let (mut anew, mut unless_lower) = (BTreeSet::new(), BTreeSet::new());
+        let (mut anew, mut unless_lower) = (Vec::new(), Vec::new());
         // A deep entry is not paid for again just because one reply led to another part.
         if case.depth() == counts.declared || comparison.edit.is_some() || old.verdicts_only {
             let attempts: Vec<_> = results.resolved().take(case.depth() as usize).collect();
@@ -98,13 +101,13 @@ impl Rewrite {
             let aspect = moved.aspect.clone();
             let shift = shifts.iter().find(|shift| shift.proven && shift.aspect == aspect);
             if moved.finding == Finding::Gain || comparison.gained_a_verdict() {
-                unless_lower.insert(aspect);
+                unless_lower.push(aspect);
             } else if !shift::is_term(comparison, moved) {
                 continue;
             } else if has_dropped || shift.is_some() && (aspect == Aspect::Verdict || has_reason) {
-                anew.insert(aspect);
+                anew.push(aspect);
             } else if shift.is_some() && lowers_none.contains(&aspect) {
-                unless_lower.insert(aspect);
+                unless_lower.push(aspect);
             }
         }
         Rewrite::Some { anew, unless_lower }
@@ -144,15 +147,15 @@ fn is_new(entry: &Entry, aspect: &Aspect) -> bool {
 }
 
 /// What `old` protects, less the parts that are no longer checked.
-fn kept_aspects(old: &Entry, comparison: &Comparison<'_>) -> impl Iterator<Item = Aspect> {
+fn kept_aspects(old: &Entry, comparison: &Comparison<'_>) -> Vec<Aspect> {
     let is_lost = |name: &_| comparison.losses.contains(&Loss::Part(Clone::clone(name)));
-    old.aspects().filter(move |aspect| !aspect.part().is_some_and(is_lost)).cloned()
+    old.aspects().filter(move |aspect| !aspect.part().is_some_and(is_lost)).cloned().collect()
 }
 
 /// What an entry can keep of `attempts`. A part that a pass can do without is not among that.
-fn aspects_of(attempts: &[&Ended]) -> BTreeSet<Aspect> {
-    let mut aspects = BTreeSet::from([Aspect::Verdict]);
-    aspects.extend(attempts.iter().flat_map(|ended| ended.scores().0.keys().cloned()));
+fn aspects_of(attempts: &[&Ended]) -> Vec<Aspect> {
+    let scored = attempts.iter().flat_map(|ended| ended.scores().0.keys().cloned());
+    let mut aspects = distinct(scored.chain([Aspect::Verdict]));
     aspects.retain(|aspect| {
         let Some(part) = aspect.part().cloned().map(Aspect::Part) else { return true };
         attempts.iter().all(|ended| !ended.outcome.is_pass() || ended.scores().has(&part))

@@ -3,13 +3,14 @@
 //! It sums each case's change in one aspect, and sets the sum against its standard error. While
 //! the trend would end in proof, every case's attempts are doubled.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::noise::NoiseTests;
 use super::{Change, Comparison, Edit, Entry, Finding, Move, Wanted};
 use crate::record::{Aspect, MAX_ATTEMPTS};
+use crate::sort::{sort, sort_by};
 use crate::stats::{Changes, chance_of_no_pass, normal_bound, normal_tail};
 
 /// Beyond so many attempts of every case, more would cost too much for what they add.
@@ -46,7 +47,7 @@ pub(super) fn test(
     tests: &NoiseTests,
     comparisons: &[Comparison<'_>],
 ) -> Result<Vec<Shift>, Vec<Wanted>> {
-    let mut open = BTreeMap::<_, Vec<_>>::new();
+    let mut open = HashMap::<_, Vec<_>>::new();
     for comparison in comparisons {
         let (Some(entry), Some(movement)) = (comparison.entry, &comparison.movement) else {
             continue;
@@ -62,7 +63,7 @@ pub(super) fn test(
     }
 
     let (aspects, most) = (open.len() as f64, MOST_ATTEMPTS.min(tests.confirm_up_to));
-    let (mut shifts, mut doublings) = (BTreeMap::new(), 0);
+    let (mut shifts, mut doublings) = (HashMap::new(), 0);
     while !open.is_empty() && !shifts.values().any(Shift::is_drop) {
         require(open.values().flatten(), |term| term.attempts(doublings, most))?;
         open.retain(|&aspect, terms| {
@@ -72,7 +73,9 @@ pub(super) fn test(
         });
         doublings += 1;
     }
-    Ok(shifts.into_values().collect())
+    let mut shifts = Vec::from_iter(shifts.into_values());
+    sort_by(&mut shifts, |a, b| a.aspect.cmp(&b.aspect));
+    Ok(shifts)
 }
 
 /// Whether the suite's test takes in this move, which proves nothing alone.
@@ -130,7 +133,7 @@ fn require<'a>(
     for term in terms {
         wanted.extend(term.comparison.lacking(attempts(term)));
     }
-    wanted.sort_unstable();
+    sort(&mut wanted);
     wanted.dedup();
     if wanted.is_empty() { Ok(()) } else { Err(wanted) }
 }

@@ -1,6 +1,6 @@
 //! Leaving a piece out of a request, so that what is left is a request that its provider takes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::format::{Format, Route};
 use super::sentences::sentences;
+use crate::sort::sort_by_key;
 
 /// Where Gemini is told which functions to call, which it refuses if none is declared.
 const FUNCTION_CHOICES: [&str; 4] = [
@@ -137,10 +138,10 @@ fn written_like(original: &RawValue, value: &Value) -> String {
     match value {
         _ if is_same(original, value) => original.get().to_owned(),
         Value::Object(fields) => {
-            let old: BTreeMap<String, &RawValue> =
+            let old: HashMap<String, &RawValue> =
                 serde_json::from_str(original.get()).unwrap_or_default();
             let mut old: Vec<_> = old.into_iter().collect();
-            old.sort_by_key(|(_, raw)| raw.get().as_ptr());
+            sort_by_key(&mut old, |(_, raw)| raw.get().as_ptr());
             let written = old.into_iter().filter_map(|(key, raw)| {
                 let field = written_like(raw, fields.get(&key)?);
                 Some(format!("{}:{field}", Value::from(key)))

@@ -7,6 +7,7 @@ use super::message::{Message, ReadBlock, Role, ToolUse};
 use super::openai_usage;
 use super::reply::{Ending, Endings, Progress, Reply};
 use super::request::Request;
+use crate::sort::sort_by_key;
 
 const ENDINGS: Endings = Endings {
     whole: &[
@@ -167,6 +168,6 @@ pub(super) fn stream_call(reply: &mut Reply, index: &Value, id: &Value, function
 
 fn read_embeddings(reply: &mut Reply, event: &Value) -> Option<Progress> {
     let mut items: Vec<_> = list(&event["data"]).iter().collect();
-    items.sort_by_key(|item| count(&item["index"]));
+    sort_by_key(&mut items, |item| count(&item["index"]));
     reply.embed(items.into_iter().map(|item| &item["embedding"]).collect())
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::score::gated::Gated;
 
 /// One figure of an attempt, from 0 to 1. A verdict is 1 for a pass.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) enum Aspect {
     Verdict,

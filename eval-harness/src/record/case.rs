@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Options;
 use crate::data::Labels;
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort;
 
 /// The name of the last test, which carries the verdict on the whole run.
 pub(crate) const GATE: &str = "gate";
@@ -88,7 +89,7 @@ impl Case {
     pub(crate) fn tags(&self) -> Vec<&str> {
         let mut tags = self.origin.options.tags.to_vec();
         tags.extend(self.labels.iter().flat_map(|labels| labels.tags.iter().map(String::as_str)));
-        tags.sort_unstable();
+        sort(&mut tags);
         tags.dedup();
         tags
     }
@@ -101,7 +102,7 @@ impl Case {
         }
         let mut slices: Vec<_> = self.tags().into_iter().map(str::to_owned).collect();
         slices.extend(self.columns().iter().map(|(column, value)| format!("{column}={value}")));
-        slices.sort();
+        sort(&mut slices);
         slices.dedup();
         slices
     }

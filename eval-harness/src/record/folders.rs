@@ -8,6 +8,7 @@ use super::{Target, Variant};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort;
 
 /// How many runs of a target and variant are kept, beside those that are still needed.
 const KEPT_RUNS: usize = 20;
@@ -79,7 +80,7 @@ impl Runs {
                 ))
             })
             .collect();
-        runs.sort();
+        sort(&mut runs);
         let last = self.last().ok();
         for (_, run) in runs.into_iter().rev().skip(KEPT_RUNS - 1) {
             let is_needed = last.as_ref() == Some(&run)

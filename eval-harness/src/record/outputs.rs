@@ -4,7 +4,7 @@
 //! between two that never change: one that names the case, and a blank one.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -26,7 +26,7 @@ const OUTPUT_LIMIT: usize = 4096;
 
 /// What is shown of each case as "before".
 #[derive(Debug, Default)]
-pub(crate) struct Outputs(BTreeMap<String, Before>);
+pub(crate) struct Outputs(HashMap<String, Before>);
 
 #[derive(Debug)]
 pub(crate) struct Before {
@@ -116,7 +116,7 @@ impl Outputs {
     }
 
     pub(crate) fn read(baseline_folder: &Path) -> Result<Self> {
-        let mut outputs = BTreeMap::new();
+        let mut outputs = HashMap::new();
         OutputLine::read_each(baseline_folder, |line| {
             let output = line.output.and_then(|json| serde_json::from_str(json).ok());
             let steps = line.steps.and_then(|json| serde_json::from_str(json).ok());

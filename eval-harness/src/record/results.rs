@@ -10,6 +10,7 @@ use super::{Aspect, AttemptLine, Cause, Scores, Stage, output_digest};
 use crate::fingerprint::Fingerprint;
 use crate::score::Outcome;
 use crate::score::confusion::LabelPair;
+use crate::sort::sort;
 
 use super::{Call, JudgeUse, Usage};
 use crate::stats::Tally;
@@ -224,7 +225,7 @@ impl Ended {
 /// Of the requests and replies of `calls`, in any order.
 fn digest_of<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Fingerprint> {
     let mut digests: Vec<_> = calls.map(|call| call.key.then_fingerprint(call.reply)).collect();
-    digests.sort_unstable();
+    sort(&mut digests);
     digests.into_iter().reduce(Fingerprint::then_fingerprint)
 }
 
@@ -282,7 +283,7 @@ impl Results {
     /// Changes with the rubric, model or settings of any of those judges.
     pub(crate) fn judges_digest(&self) -> Option<Fingerprint> {
         let mut digests: Vec<_> = self.judges().iter().map(|judge| judge.digest).collect();
-        digests.sort_unstable();
+        sort(&mut digests);
         digests.dedup();
         digests.into_iter().reduce(Fingerprint::then_fingerprint)
     }

@@ -1,6 +1,5 @@
 //! Which cases a run is about.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Cases, GATE};
 use crate::error::{Error, Result};
+use crate::sort::distinct;
 
 /// The filters of a run. The default selects everything.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ impl Selection {
         if self.tags.is_empty() || !all.is_whole {
             return Ok(());
         }
-        let known: BTreeSet<_> = all.iter().flat_map(Case::slices).collect();
+        let known = distinct(all.iter().flat_map(Case::slices));
         Error::all(self.tags.iter().filter(|tag| !known.contains(*tag)).map(|tag| {
             let some: Vec<_> = known.iter().take(30).map(String::as_str).collect();
             Error::new(format_args!("no case has the tag `{tag}`"))

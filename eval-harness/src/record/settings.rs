@@ -1,9 +1,11 @@
 //! A policy as plain data.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::sort::distinct;
 
 /// A policy as baselines and reports keep it. A setting's name tells which way is stricter:
 /// `max_*` down, `allow_*` off, and any other up or on.
@@ -22,7 +24,7 @@ impl Settings {
     }
 
     fn looser_than<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
-        let names: BTreeSet<_> = self.0.keys().chain(other.0.keys()).collect();
+        let names = distinct(self.0.keys().chain(other.0.keys()));
         names.into_iter().filter(|name| self.strictness(name) < other.strictness(name))
     }
 

@@ -1,11 +1,12 @@
 //! What the cases of a run cover.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::gate::Change;
 use crate::gate::Comparison;
+use crate::sort::in_key_order;
 
 /// A slice with fewer cases says next to nothing of its kind.
 pub(super) const THIN: usize = 5;
@@ -18,7 +19,8 @@ pub(crate) struct Coverage {
     pub(crate) with_source: usize,
     pub(crate) with_one_attempt: usize,
     pub(crate) in_no_slice: usize,
-    pub(crate) slices: BTreeMap<String, SliceCases>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    pub(crate) slices: Vec<(String, SliceCases)>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -33,7 +35,7 @@ pub(crate) struct SliceCases {
 
 impl Coverage {
     pub(super) fn of(comparisons: &[Comparison<'_>]) -> Self {
-        let mut coverage = Self::default();
+        let (mut coverage, mut all) = (Self::default(), HashMap::<_, SliceCases>::new());
         for comparison in comparisons {
             let (case, counts) = (comparison.case, &comparison.counts);
             if counts.declared == 0 {
@@ -46,7 +48,7 @@ impl Coverage {
             coverage.with_one_attempt += usize::from(counts.declared == 1);
             coverage.in_no_slice += usize::from(slices.is_empty());
             for slice in slices {
-                let cases = coverage.slices.entry(slice).or_default();
+                let cases = all.entry(slice).or_default();
                 cases.all += 1;
                 if counts.pass < counts.declared {
                     cases.failing += 1;
@@ -54,7 +56,7 @@ impl Coverage {
                 }
             }
         }
-        coverage
+        Self { slices: in_key_order(all), ..coverage }
     }
 
     pub(super) fn thin_slices(&self) -> impl Iterator<Item = &str> {

@@ -100,8 +100,8 @@ impl Summary<'_> {
         if figures.attempts.declared > 0 {
             facts.push(("attempts", wording::attempts(&figures.attempts)));
         }
-        if let (Some((&k @ 2.., &at)), Some((_, &all))) =
-            (figures.pass_at_k.last_key_value(), figures.pass_all_k.last_key_value())
+        if let (Some(&(k @ 2.., at)), Some(&(_, all))) =
+            (figures.pass_at_k.last(), figures.pass_all_k.last())
         {
             let (at, all) = (wording::range(at), wording::range(all));
             facts.push(("repeats", format!("pass@{k} {at}, pass^{k} {all}")));

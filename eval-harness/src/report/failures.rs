@@ -1,13 +1,14 @@
 //! Failures in groups, so that hundreds of them read as a few patterns.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::Coverage;
 
 use crate::gate::{Change, Comparison};
+use crate::sort::{in_key_order, sort_by_key};
 
 use crate::record::Lines;
 use crate::score::Outcome;
@@ -102,8 +103,9 @@ fn examine<'a>(failing: &[&'a Comparison<'a>], lines: &Lines, at_most: usize) ->
             break;
         }
     }
-    examined
-        .sort_by_key(|failure| (!is_regression(failure.comparison), failure.comparison.position));
+    sort_by_key(&mut examined, |failure| {
+        (!is_regression(failure.comparison), failure.comparison.position)
+    });
     examined
 }
 
@@ -154,7 +156,7 @@ fn by_cause<'a>(examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
             *shared.entry((failure.outcome, level, wording)).or_default() += 1;
         }
     }
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut groups = HashMap::<_, Vec<_>>::new();
     for failure in examined {
         let Failure { outcome, wordings, .. } = failure;
         let is_common = |&level: &usize| shared[&(*outcome, level, &wordings[level])] >= enough;
@@ -175,8 +177,8 @@ fn by_cause<'a>(examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
             members: comparisons().map(|comparison| comparison.position).collect(),
         }
     };
-    let mut causes: Vec<_> = groups.into_iter().map(cause).collect();
-    causes.sort_by_key(|cause| Reverse(cause.cases));
+    let mut causes: Vec<_> = in_key_order(groups).into_iter().map(cause).collect();
+    sort_by_key(&mut causes, |cause| Reverse(cause.cases));
     causes.truncate(GROUPS);
     causes
 }
@@ -185,7 +187,7 @@ fn by_cause<'a>(examined: &[Failure<'a>]) -> Vec<Cause<'a>> {
 fn by_slice(coverage: &Coverage, failing: usize) -> Vec<FailingSlice> {
     let mut slices: Vec<_> =
         coverage.slices.iter().filter(|(_, cases)| cases.failing > 0).collect();
-    slices.sort_by_key(|(_, cases)| {
+    sort_by_key(&mut slices, |(_, cases)| {
         let excess = (cases.failing * coverage.cases) as i64 - (cases.all * failing) as i64;
         Reverse((excess, cases.regressions))
     });

@@ -1,7 +1,7 @@
 //! The calls that have no recording, grouped by the edit behind them, with what they would cost.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -10,6 +10,7 @@ use super::screen::{BOLD, Screen, YELLOW};
 use super::wording::about_dollars;
 use crate::gate::Comparison;
 use crate::record::{Cause, Doubt, Missed, RequestEdit};
+use crate::sort::{distinct, sort_by_key};
 use crate::text::{count, one_line};
 
 /// How many edits a report for people shows.
@@ -20,7 +21,7 @@ const KEPT: usize = 100;
 pub(crate) struct Misses {
     #[serde(flatten)]
     bill: Bill,
-    unsure: BTreeSet<Doubt>,
+    unsure: Vec<Doubt>,
     /// The one that most cases share comes first. A case with two edits counts under both.
     edits: Vec<Edit>,
 }
@@ -89,37 +90,39 @@ pub(super) fn is_explained(comparison: &Comparison<'_>) -> bool {
 impl Misses {
     /// `None` if no recording is lacking.
     pub(super) fn of(comparisons: &[Comparison<'_>]) -> Option<Self> {
-        let (mut bill, mut unsure) = (Bill::NOTHING, BTreeSet::new());
-        let mut edits = BTreeMap::<_, (&RequestEdit, Bill)>::new();
+        let (mut bill, mut unsure) = (Bill::NOTHING, Vec::new());
+        let mut edits = HashMap::<_, (&RequestEdit, Bill)>::new();
         let (mut estimated, mut unrecorded) = (0, 0);
         for comparison in comparisons.iter().filter(|it| it.counts.unknown > 0) {
             bill.cases += usize::from(missed(comparison).next().is_some());
             unrecorded += missed(comparison).filter(Option::is_none).count();
-            let mut of_this_case = BTreeSet::new();
+            let mut of_this_case = HashSet::new();
             for attempt in missed(comparison).flatten() {
                 estimated += 1;
                 bill.add(0, attempt.calls, attempt.cost_usd);
                 unsure.extend(attempt.doubt);
-                let once: BTreeMap<_, _> = attempt.edits.iter().map(|it| (it.key, it)).collect();
-                for (key, edit) in once {
-                    let (_, bill) = edits.entry(key).or_insert((edit, Bill::NOTHING));
-                    bill.add(of_this_case.insert(key).into(), attempt.calls, attempt.cost_usd);
+                let mut of_this_attempt = HashSet::new();
+                for edit in attempt.edits.iter().rev().filter(|it| of_this_attempt.insert(it.key)) {
+                    let (_, bill) = edits.entry(edit.key).or_insert((edit, Bill::NOTHING));
+                    bill.add(of_this_case.insert(edit.key).into(), attempt.calls, attempt.cost_usd);
                 }
             }
         }
         if unrecorded > 0 {
             let (calls, cost_usd) = usual_attempt(comparisons, &bill, estimated);
             bill.add(0, calls * unrecorded as f64, cost_usd.map(|usd| usd * unrecorded as f64));
-            unsure.insert(Doubt::NeverRecorded);
+            unsure.push(Doubt::NeverRecorded);
         }
         let mut edits: Vec<_> = edits.into_values().collect();
-        edits.sort_by_key(|(edit, bill)| (Reverse(bill.cases), &edit.place, &edit.before));
+        sort_by_key(&mut edits, |(edit, bill)| {
+            (Reverse(bill.cases), &edit.place, &edit.before, edit.key)
+        });
         let edit = |(edit, bill): (&RequestEdit, _)| {
             let RequestEdit { place, before, now, .. } = edit.clone();
             Edit { place, before, now, bill }
         };
         let edits = edits.into_iter().take(KEPT).map(edit).collect();
-        (bill.cases > 0).then_some(Self { bill, unsure, edits })
+        (bill.cases > 0).then_some(Self { bill, unsure: distinct(unsure), edits })
     }
 
     /// The bill, and each doubt about it.

@@ -19,6 +19,7 @@ mod judges;
 mod junit;
 mod markdown;
 mod misses;
+#[cfg(feature = "endpoint")]
 pub(crate) mod mutants;
 mod next;
 mod notices;

@@ -1,5 +1,7 @@
 //! Scores, parts and labels, before and now, as lines and tables.
 
+use std::collections::HashMap;
+
 use super::facts::Fact;
 use super::tables::Table;
 use super::wording::percent;
@@ -7,6 +9,7 @@ use super::{Summary, wording};
 use crate::gate::{BeforeAndNow, Shift, Spread};
 use crate::record::Aspect;
 use crate::score::confusion::{Confusion, LabelRow};
+use crate::sort::{in_key_order, sort_by, sort_by_key};
 use crate::text::{count, one_line};
 
 /// So many parts and labels get a line. The tables and `report.json` have the rest.
@@ -19,7 +22,7 @@ impl<'a> Summary<'a> {
     pub(super) fn parts(&self) -> Vec<(&'a str, &'a BeforeAndNow<f64>)> {
         let parts = self.decision.figures.quality.parts.iter();
         let mut parts: Vec<_> = parts.map(|(name, rates)| (&**name, rates)).collect();
-        parts.sort_by(|(_, a), (_, b)| change(a, |it| *it).total_cmp(&change(b, |it| *it)));
+        sort_by(&mut parts, |(_, a), (_, b)| change(a, |it| *it).total_cmp(&change(b, |it| *it)));
         parts
     }
 
@@ -132,7 +135,7 @@ fn rows(table: &BeforeAndNow<Confusion>) -> Vec<(&str, BeforeAndNow<&LabelRow>)>
         .map(|(label, row)| (&**label, BeforeAndNow { before: before(label), now: Some(row) }))
         .collect();
     let rank = |row: &BeforeAndNow<&LabelRow>| (change(row, |it| it.f1), row.now.map(|it| it.f1));
-    rows.sort_by(|(_, a), (_, b)| {
+    sort_by(&mut rows, |(_, a), (_, b)| {
         rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
     });
     rows
@@ -163,7 +166,7 @@ pub(super) fn labels(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
 
 /// A row for each cell that is not 0, which stays readable with any number of labels.
 pub(super) fn confusion(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
-    let mut cells = std::collections::BTreeMap::<_, [usize; 2]>::new();
+    let mut cells = HashMap::<_, [usize; 2]>::new();
     for (side, table) in [&table.before, &table.now].into_iter().enumerate() {
         for (expected, row) in table.iter().flat_map(|table| &table.labels) {
             let named = row.predicted.iter().map(|(label, &times)| (&**label, times));
@@ -173,8 +176,8 @@ pub(super) fn confusion(part: &str, table: &BeforeAndNow<Confusion>) -> Table {
             }
         }
     }
-    let mut cells: Vec<_> = cells.into_iter().collect();
-    cells.sort_by_key(|(_, [_, now])| std::cmp::Reverse(*now));
+    let mut cells = in_key_order(cells);
+    sort_by_key(&mut cells, |(_, [_, now])| std::cmp::Reverse(*now));
     let row = |((expected, predicted), [before, now]): ((&str, &str), [usize; 2])| {
         let before = table.before.as_ref().map_or_else(String::new, |_| before.to_string());
         vec![expected.to_owned(), predicted.to_owned(), before, now.to_string()]

@@ -5,6 +5,7 @@ use super::{BOLD, DIM, GREEN, RED, Screen, Step, Summary, Trend, YELLOW, wording
 use crate::error::Result;
 use crate::gate::{Entry, Move, Reason, Subject, TopUps};
 use crate::record::Judgement;
+use crate::sort::sort_by;
 use crate::text::{count, one_line, shorten_middle};
 
 /// How far a review has come, in subjects.
@@ -86,7 +87,7 @@ impl Screen {
             }
         }
         let size = |moved: &Move| (moved.now - moved.before).abs();
-        moves.sort_by(|(_, a), (_, b)| size(b).total_cmp(&size(a)));
+        sort_by(&mut moves, |(_, a), (_, b)| size(b).total_cmp(&size(a)));
         for (comparison, Move { aspect, before, now, .. }) in moves.iter().take(NAMED) {
             let name = &comparison.case.name;
             self.field("case", &format!("{name}: {aspect} from {before:.2} to {now:.2}"));

@@ -1,7 +1,6 @@
 //! The one account of a run that every report draws.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
@@ -13,6 +12,7 @@ use super::{Coverage, Evidence, Invocation, Sources};
 use crate::data::Shown;
 use crate::gate::{Change, Comparison, Decision, Edit, Finding, Reason, Sensitivity};
 use crate::record::{Case, Ending, Lines, Outputs, Run};
+use crate::sort::sort_by_key;
 
 pub(crate) struct Summary<'a> {
     pub(crate) run: &'a Run,
@@ -42,7 +42,8 @@ pub(crate) struct Names<'a> {
     pub(crate) removed: Vec<&'a str>,
     pub(crate) edited: Vec<&'a str>,
     pub(crate) moved: Vec<&'a str>,
-    pub(crate) moved_from: BTreeMap<&'a str, &'a str>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    pub(crate) moved_from: Vec<(&'a str, &'a str)>,
     pub(crate) loosened: Vec<&'a str>,
     pub(crate) tightened: Vec<&'a str>,
     pub(crate) newly_ignored: Vec<&'a str>,
@@ -88,7 +89,7 @@ impl<'a> Summary<'a> {
                 fewest_attempts = Some(fewest_attempts.unwrap_or(u32::MAX).min(entry.attempts));
             }
         }
-        notable.sort_by_key(|(rank, _)| *rank);
+        sort_by_key(&mut notable, |(rank, _)| *rank);
         let lines = Lines::new(invocation.folder.unwrap_or(Path::new("")));
         let coverage = Coverage::of(&decision.comparisons);
         let audience = invocation.audience;
@@ -160,7 +161,7 @@ impl<'a> Names<'a> {
             .push(name);
         }
         if let Some(old_name) = comparison.moved_from {
-            self.moved_from.insert(name, old_name);
+            self.moved_from.push((name, old_name));
         }
         let mut list = |applies: bool, names: fn(&mut Self) -> &mut Vec<&'a str>| {
             if applies {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Summary, wording};
 use crate::gate::{Check, Rates};
+use crate::sort::{sort_by, sort_by_key};
 use crate::text::count;
 
 #[derive(Debug, Serialize)]
@@ -17,7 +18,7 @@ impl Summary<'_> {
     /// Broken rules come first.
     pub(super) fn checks(&self) -> Vec<&Check> {
         let mut checks: Vec<_> = self.decision.checks.iter().collect();
-        checks.sort_by_key(|check| check.holds);
+        sort_by_key(&mut checks, |check| check.holds);
         checks
     }
 
@@ -71,7 +72,7 @@ impl Summary<'_> {
         };
         let mut slices: Vec<_> =
             self.decision.figures.slices.iter().map(|(name, rates)| (&**name, rates)).collect();
-        slices.sort_by(|(_, a), (_, b)| {
+        sort_by(&mut slices, |(_, a), (_, b)| {
             let (a, b) = (rank(a), rank(b));
             a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))
         });

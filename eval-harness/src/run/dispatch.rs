@@ -1,6 +1,6 @@
 //! Filling in runs: choosing the attempts to make, and filing each result as it comes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::{Event, Executor, Recorder};
 use crate::error::Result;
 use crate::gate::{Gate, Wanted};
 use crate::record::{Cause, Ended, Ending, Run};
+use crate::sort::sort_by_key;
 
 /// A run that has attempts to make.
 pub(crate) struct Work<'a> {
@@ -41,7 +42,7 @@ pub(crate) fn perform(
         }
     }
     // Case by case, so that the runs meet the same load, and a cap on cost stops them level.
-    jobs.sort_by_key(|job| job.position);
+    sort_by_key(&mut jobs, |job| job.position);
     drive(works, Pending { jobs, waiting, finished }, in_flight, on_finished)
 }
 
@@ -76,7 +77,7 @@ fn drive(
 ) -> Result<Ending> {
     let mut executor = Executor::new(in_flight);
     // The cases that wait to hear whether a call with no reply was a timeout.
-    let (mut held, mut repeated) = (Vec::<(usize, usize)>::new(), BTreeSet::new());
+    let (mut held, mut repeated) = (Vec::<(usize, usize)>::new(), HashSet::new());
     loop {
         executor.add(std::mem::take(&mut jobs));
         for (work, finished) in works.iter().zip(&mut finished) {

@@ -1,6 +1,6 @@
 //! From registrations to the named cases of a suite.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
 use crate::record::{Case, Cases, GATE, Origin, Target};
 use crate::score::Score;
+use crate::sort::{sort, sort_by};
 
 /// What a case gets when neither it nor its set says.
 #[derive(Debug, Clone, Copy)]
@@ -51,7 +52,7 @@ pub(crate) struct Plan {
 enum Code {
     Function(&'static dyn Function),
     /// With what those rows bring that bring anything, by their place in the set.
-    Set(Box<dyn Set>, BTreeMap<usize, Brought>),
+    Set(Box<dyn Set>, HashMap<usize, Brought>),
 }
 
 struct Brought {
@@ -76,7 +77,7 @@ impl Plan {
             errors.extend(loader.add(name, registration, None).err());
         }
         Error::all(errors)?;
-        loader.cases.sort_by(|a, b| a.name.cmp(&b.name));
+        sort_by(&mut loader.cases, |a, b| a.name.cmp(&b.name));
         let plan = loader.finish(true);
         check_names(&plan.cases)?;
         Ok(plan)
@@ -206,7 +207,7 @@ impl Loader<'_> {
             keeps_text: defaults.is_handed_on || defaults.isolated || options.isolated,
         })?;
         let (mut by_id, mut rows) = (vec![0; loaded.rows.len()], loaded.rows);
-        let mut brought = BTreeMap::new();
+        let mut brought = HashMap::new();
         for (row, info) in rows.iter_mut().enumerate() {
             by_id[info.rank as usize] = row;
             if info.files.is_some() || info.text.is_some() {
@@ -265,7 +266,7 @@ pub(crate) fn data_files(target: &Target) -> Vec<PathBuf> {
         .into_iter()
         .filter_map(|(_, registration)| data_file(registration, target))
         .collect();
-    files.sort();
+    sort(&mut files);
     files.dedup();
     files
 }
@@ -298,7 +299,7 @@ fn registrations(target: &Target) -> Vec<(String, &'static Registration)> {
         let separator = if module.is_empty() { "" } else { "::" };
         named.push(([module, separator, registration.name].concat(), registration));
     }
-    named.sort_by(|(a, first), (b, second)| (a, first.line).cmp(&(b, second.line)));
+    sort_by(&mut named, |(a, first), (b, second)| (a, first.line).cmp(&(b, second.line)));
     named
 }
 

@@ -1,9 +1,11 @@
 //! Which labels were taken for which, and the figures that follow from that.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
+
+use crate::sort::{distinct, in_key_order, sort_by_key};
 
 /// A table keeps the rows of this many labels: those that were expected most often.
 const MOST_ROWS: usize = 1000;
@@ -21,7 +23,7 @@ pub(crate) struct LabelPair {
     pub(crate) predicted: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Confusion {
     /// A row for each expected label.
     pub(crate) labels: BTreeMap<String, LabelRow>,
@@ -31,7 +33,7 @@ pub(crate) struct Confusion {
     pub(crate) macro_f1: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct LabelRow {
     /// How often the label was expected.
     pub(crate) support: usize,
@@ -46,30 +48,29 @@ pub(crate) struct LabelRow {
 }
 
 /// How often each prediction was made.
-type Counts<'a> = BTreeMap<Option<&'a str>, usize>;
+type Counts<'a> = HashMap<Option<&'a str>, usize>;
 
 impl Confusion {
     /// A table for each part that `pairs` come from.
     pub(crate) fn by_part<'a>(
         pairs: impl IntoIterator<Item = &'a LabelPair>,
-    ) -> BTreeMap<String, Self> {
-        let mut parts: BTreeMap<&str, BTreeMap<&str, Counts<'_>>> = BTreeMap::new();
+    ) -> Vec<(String, Self)> {
+        let mut parts: HashMap<&str, HashMap<&str, Counts<'_>>> = HashMap::new();
         for pair in pairs {
             let row = parts.entry(&pair.part).or_default().entry(&pair.expected).or_default();
             *row.entry(pair.predicted.as_deref()).or_default() += 1;
         }
-        parts.into_iter().map(|(part, rows)| (part.to_owned(), Self::of(&rows))).collect()
+        in_key_order(parts.into_iter().map(|(part, rows)| (part.to_owned(), Self::of(&rows))))
     }
 
     /// The labels that head the columns: the expected ones, then any others that are named.
     pub(crate) fn columns(&self) -> Vec<&str> {
         let predicted = self.labels.values().flat_map(|row| row.predicted.keys());
-        let unexpected: BTreeSet<_> =
-            predicted.filter(|label| !self.labels.contains_key(*label)).collect();
+        let unexpected = distinct(predicted.filter(|label| !self.labels.contains_key(*label)));
         self.labels.keys().chain(unexpected).map(String::as_str).collect()
     }
 
-    fn of(rows: &BTreeMap<&str, Counts<'_>>) -> Self {
+    fn of(rows: &HashMap<&str, Counts<'_>>) -> Self {
         let mut totals = Counts::new();
         for (predicted, count) in rows.values().flatten() {
             *totals.entry(*predicted).or_default() += count;
@@ -81,7 +82,7 @@ impl Confusion {
         let columns = &kept | &most_common(unexpected, MOST_UNEXPECTED);
 
         let (mut labels, mut f1_sum) = (BTreeMap::new(), 0.0);
-        for (label, counts) in rows {
+        for (label, counts) in in_key_order(rows) {
             let row = LabelRow::new(label, counts, &totals, &columns);
             f1_sum += row.f1;
             if kept.contains(label) {
@@ -94,7 +95,7 @@ impl Confusion {
 }
 
 impl LabelRow {
-    fn new(label: &str, row: &Counts<'_>, totals: &Counts<'_>, columns: &BTreeSet<&str>) -> Self {
+    fn new(label: &str, row: &Counts<'_>, totals: &Counts<'_>, columns: &HashSet<&str>) -> Self {
         let count_in = |counts: &Counts<'_>| counts.get(&Some(label)).copied().unwrap_or(0);
         let (right, times_predicted) = (count_in(row) as f64, count_in(totals));
         let support = row.values().sum();
@@ -118,9 +119,9 @@ impl LabelRow {
 fn most_common<'a>(
     counts: impl Iterator<Item = (&'a str, usize)>,
     most: usize,
-) -> BTreeSet<&'a str> {
+) -> HashSet<&'a str> {
     let mut counts: Vec<_> = counts.collect();
-    counts.sort_by_key(|(_, count)| Reverse(*count));
+    sort_by_key(&mut counts, |&(label, count)| (Reverse(count), label));
     counts.into_iter().take(most).map(|(label, _)| label).collect()
 }
 
@@ -132,7 +133,7 @@ mod tests {
 
     fn tables(scores: impl IntoIterator<Item = Score>) -> BTreeMap<String, Confusion> {
         let scores: Vec<_> = scores.into_iter().collect();
-        Confusion::by_part(scores.iter().flat_map(Score::label_pairs))
+        BTreeMap::from_iter(Confusion::by_part(scores.iter().flat_map(Score::label_pairs)))
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! The sum of many cases' changes, and how far chance would carry it.
 
-use statrs::distribution::{ContinuousCDF, Normal};
-
 use super::mean;
 
 #[derive(Debug, Default)]
@@ -63,14 +61,4 @@ impl Changes {
     pub(crate) fn share_known(&self) -> f64 {
         if self.variance > 0.0 { self.variance_at_end / self.variance } else { 1.0 }
     }
-}
-
-/// The chance of `z` standard errors or more.
-pub(crate) fn normal_tail(z: f64) -> f64 {
-    Normal::standard().sf(z)
-}
-
-/// The standard errors that have a chance of `level`.
-pub(crate) fn normal_bound(level: f64) -> f64 {
-    -Normal::standard().inverse_cdf(level)
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Difference, Range};
+use crate::sort::sort_by;
 
 /// The chance that any of the comparisons is proven, where nothing differs.
 const FALSE_ALARM_RATE: f64 = 0.05;
@@ -27,7 +28,7 @@ pub(crate) fn holm(comparisons: &[Vec<(f64, usize)>]) -> Vec<Option<Corrected>> 
     let numbered = comparisons.iter().enumerate();
     let mut ranked: Vec<_> =
         numbered.filter_map(|(at, clusters)| Some((at, Difference::of(clusters)?))).collect();
-    ranked.sort_by(|(_, a), (_, b)| a.p_value.total_cmp(&b.p_value));
+    sort_by(&mut ranked, |(_, a), (_, b)| a.p_value.total_cmp(&b.p_value));
 
     let mut corrected = vec![None; comparisons.len()];
     let (mut p_value, mut unproven) = (0.0_f64, ranked.len());

@@ -1,5 +1,6 @@
 //! The arithmetic of rates, intervals and tests. It knows nothing of cases or baselines.
 
+mod chance;
 mod changes;
 mod holm;
 mod interval;
@@ -8,7 +9,8 @@ mod sample;
 mod sequential;
 mod tally;
 
-pub(crate) use changes::{Changes, normal_bound, normal_tail};
+pub(crate) use chance::{normal_bound, normal_tail};
+pub(crate) use changes::Changes;
 pub(crate) use holm::{Corrected, holm};
 pub(crate) use interval::{Range, rate_interval};
 pub(crate) use paired::Difference;

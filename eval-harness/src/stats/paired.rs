@@ -1,9 +1,9 @@
 //! Comparing two runs case by case.
 
 use serde::Serialize;
-use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::Range;
+use super::chance::{coin_tail, normal_tail, student_bound};
 
 /// The mean change in pass rate over paired cases.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -41,9 +41,9 @@ impl Difference {
             spread += excess * excess;
         }
         let count = clusters.len() as f64;
-        let interval = StudentsT::new(0.0, 1.0, (count - 1.0).min(10_000.0)).ok().map(|student| {
+        let interval = (count > 1.0).then(|| {
             let error = (spread * count / (count - 1.0)).sqrt() / cases as f64;
-            let margin = student.inverse_cdf(1.0 - level / 2.0) * error;
+            let margin = student_bound((count - 1.0).min(10_000.0), level) * error;
             Range { low: (mean - margin).max(-1.0), high: (mean + margin).min(1.0) }
         });
         Some(Self { cases, mean, interval, p_value: sign_flip_p(&moved) })
@@ -67,13 +67,13 @@ fn sign_flip_p(differences: &[f64]) -> f64 {
     let smaller_side = gained.min(total - gained);
 
     let count = weights.len() as u64;
-    let tail = if total == count {
-        Binomial::new(0.5, count).map_or(1.0, |flips| flips.cdf(smaller_side))
+    let tail = if count > 0 && total == count {
+        coin_tail(count, smaller_side)
     } else if count.saturating_mul(smaller_side) <= EXACT_STEPS {
         subset_sum_at_most(&weights, smaller_side as usize)
     } else {
         let deviation = weights.iter().map(|&w| (w as f64).powi(2)).sum::<f64>().sqrt() / 2.0;
-        Normal::standard().cdf((smaller_side as f64 + 0.5 - total as f64 / 2.0) / deviation)
+        normal_tail((total as f64 / 2.0 - smaller_side as f64 - 0.5) / deviation)
     };
     (2.0 * tail).min(1.0)
 }

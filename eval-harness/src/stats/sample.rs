@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
+use crate::sort::sort_by;
 
 /// Never empty, and sorted, so that the order of the attempts changes no file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -11,7 +12,7 @@ pub(crate) struct Sample(Vec<f64>);
 
 impl Sample {
     pub(crate) fn new(mut values: Vec<f64>) -> Self {
-        values.sort_by(f64::total_cmp);
+        sort_by(&mut values, f64::total_cmp);
         Self(values)
     }
 

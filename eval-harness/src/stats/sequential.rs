@@ -5,7 +5,7 @@
 //! `1 / level` with a chance of at most `level`, however often it is looked at (Ville's inequality).
 //! A gain is a fall in failures, so the same test serves both ways.
 
-use statrs::function::beta::ln_beta;
+use special::Beta;
 
 use super::Tally;
 
@@ -96,5 +96,5 @@ fn evidence_for(chances: [f64; 3], before: Tally, passes: f64, attempts: f64) ->
 fn ln_chance_unchanged(before: Tally, passes: f64, failures: f64) -> f64 {
     let passed = f64::from(before.passes) + PRIOR;
     let failed = f64::from(before.attempts - before.passes) + PRIOR;
-    ln_beta(passed + passes, failed + failures) - ln_beta(passed, failed)
+    (passed + passes).ln_beta(failed + failures) - passed.ln_beta(failed)
 }

@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::calls::secrets::{Secrets, is_secret_field, name_ends_in};
 use crate::fingerprint::sha256;
+use crate::sort::sort_by;
 
 /// About one connection, and so not sent on. The endpoint asks for its own compression.
 const OF_THE_CONNECTION: [&str; 12] = [
@@ -231,6 +232,6 @@ fn parameters(url: &Url, secrets: &mut Secrets) -> Vec<String> {
             kept.push((name, value));
         }
     }
-    kept.sort_by(|a, b| a.0.cmp(&b.0));
+    sort_by(&mut kept, |a, b| a.0.cmp(&b.0));
     kept.into_iter().map(|(name, value)| format!("{name}={value}")).collect()
 }

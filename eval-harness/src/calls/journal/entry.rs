@@ -1,6 +1,6 @@
 //! A step, with what it takes to know it again in a later request.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::fingerprint::{Fingerprint, sort_keys};
 use crate::provider::{Message, ToolResult};
@@ -22,7 +22,7 @@ impl Entry {
     pub(super) fn call_of(
         &mut self,
         result: &ToolResult,
-        answered: &mut BTreeSet<usize>,
+        answered: &mut HashSet<usize>,
     ) -> Option<&mut MadeCall> {
         let open = || (0..self.ids.len()).filter(|at| !answered.contains(at));
         let by_id = open().find(|&at| !result.id.is_empty() && self.ids[at] == result.id);

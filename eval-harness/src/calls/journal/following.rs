@@ -14,6 +14,7 @@ use crate::fingerprint::Fingerprint;
 use crate::provider::{self, Chat};
 use crate::record::Stage;
 use crate::score::trajectory::{Step, Trajectory};
+use crate::sort::{distinct, sort};
 
 impl Journal {
     /// Takes a request of the system as it was sent, before any mask or redaction. Gives what
@@ -106,7 +107,7 @@ impl Caller {
     }
 
     fn awaits_a_reply(&self) -> bool {
-        let keys: Vec<_> = self.state().journal.awaited.keys().copied().collect();
+        let keys = distinct(self.state().journal.awaited.keys().copied());
         keys.into_iter().any(|key| self.trace().is_open(key))
     }
 
@@ -136,7 +137,7 @@ impl Caller {
         trajectory.is_redacted |= trajectory.edit_texts(&|text| state.secrets.redact(text));
         // Calls that are made at once come in no fixed order.
         let mut sources = state.journal.sources.clone();
-        sources.sort_unstable();
+        sort(&mut sources);
         let digest = sources.into_iter().reduce(Fingerprint::then_fingerprint);
         trajectory.digest = trajectory.digest.or(digest);
         Some(Box::new(trajectory))

@@ -4,13 +4,14 @@
 //! what follows its last assistant message, and before that only what has never been seen. Each
 //! message has a *place*, which is a fingerprint of the way that led to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use super::entry::{Entry, content_of};
 use super::sent::Sent;
 use crate::fingerprint::Fingerprint;
 use crate::provider::{Chat, Format, Message, Role};
 use crate::score::trajectory::{MadeCall, Step, Trajectory};
+use crate::sort::sort;
 
 #[derive(Debug, Default)]
 pub(in crate::calls) struct Journal {
@@ -18,14 +19,14 @@ pub(in crate::calls) struct Journal {
     entries: Vec<Option<Entry>>,
     pub(super) sent: Sent,
     /// The requests that wait for a reply, by the keys of their calls.
-    pub(super) awaited: BTreeMap<Fingerprint, Asked>,
+    pub(super) awaited: HashMap<Fingerprint, Asked>,
     /// The entries of the assistant's messages, by the place that they follow.
-    answers: BTreeMap<Fingerprint, Vec<usize>>,
+    answers: HashMap<Fingerprint, Vec<usize>>,
     /// The latest entry of the assistant with each content.
-    by_content: BTreeMap<Fingerprint, usize>,
+    by_content: HashMap<Fingerprint, usize>,
     /// The contents of all other messages, and the places that they have had in this turn.
-    contents: BTreeSet<Fingerprint>,
-    places: BTreeSet<Fingerprint>,
+    contents: HashSet<Fingerprint>,
+    places: HashSet<Fingerprint>,
     /// The last message of the latest request, which a prompt that grows starts with.
     latest_prompt: String,
     pub(super) turn: usize,
@@ -57,7 +58,7 @@ struct Reading {
     instructions: Fingerprint,
     /// The entry of the assistant's latest message, and which of its calls have had a result.
     caller: Option<usize>,
-    answered: BTreeSet<usize>,
+    answered: HashSet<usize>,
 }
 
 impl Reading {
@@ -179,7 +180,7 @@ impl Journal {
             entry.ids.push(call.id);
         }
         // These are of the tools that the provider ran itself.
-        let mut answered = BTreeSet::new();
+        let mut answered = HashSet::new();
         for result in message.results {
             match entry.call_of(&result, &mut answered) {
                 Some(call) => (call.result, call.is_error) = (Some(result.text), result.is_error),
@@ -261,7 +262,7 @@ impl Journal {
         let hidden =
             "a model was called within `attempt.recorded`: say what it did with `attempt.step`";
         let mut also_sent = self.sent.others.clone();
-        also_sent.sort_unstable();
+        sort(&mut also_sent);
         Trajectory {
             steps: self.entries.iter().flatten().map(|entry| entry.step.clone()).collect(),
             also_sent,

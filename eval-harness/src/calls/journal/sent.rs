@@ -1,6 +1,6 @@
 //! The texts of requests, each kept once.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ const LONG_DATA: usize = 512;
 #[derive(Debug, Default)]
 pub(super) struct Sent {
     /// Of the texts that a step or `others` holds.
-    known: BTreeSet<Fingerprint>,
+    known: HashSet<Fingerprint>,
     pub(super) others: Vec<String>,
     /// The latest request, most of which the next one repeats.
     latest: Value,

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::spelling;
+use crate::sort::sort_by_key;
 
 pub(in crate::calls) const REDACTED: &str = "<redacted>";
 
@@ -74,7 +75,7 @@ impl Secrets {
             LISTENER.get().inspect(|listener| listener(secret));
             self.clean.clear();
             self.known.push(secret.to_owned());
-            self.known.sort_by_key(|known| std::cmp::Reverse(known.len()));
+            sort_by_key(&mut self.known, |known| std::cmp::Reverse(known.len()));
         }
     }
 

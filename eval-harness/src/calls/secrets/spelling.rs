@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::sort::sort;
+
 /// The characters that begin an escape.
 const LEADS: [char; 3] = ['\\', '%', '&'];
 
@@ -44,7 +46,7 @@ fn spelled(text: &str, secret: &str) -> Option<usize> {
             readings(&text[end..]).filter(move |(c, _)| fits(*c)).map(move |(_, more)| end + more)
         };
         ends = ends.into_iter().flat_map(next).collect();
-        ends.sort_unstable();
+        sort(&mut ends);
         ends.dedup();
         ends.first()?;
     }

@@ -1,6 +1,6 @@
 //! Writing cases' files anew: for accepting a run, and for carrying a fresh run's recordings along.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Transaction};
 use crate::fingerprint::Fingerprint;
 use crate::record::Stage;
+use crate::sort::distinct;
 
 /// A larger file goes on in another, since GitHub refuses those of 100 MB.
 const LARGEST_FILE: usize = 32 << 20;
@@ -39,7 +40,7 @@ impl Store {
         transaction: &mut Transaction,
     ) -> Result<()> {
         let mut is_locked = false;
-        for stem in in_use.cases.keys().chain(in_use.moves.keys()).collect::<BTreeSet<_>>() {
+        for stem in distinct(in_use.cases.keys().chain(in_use.moves.keys())) {
             if self.merged(stem, sources, in_use)?.must_change {
                 if !std::mem::replace(&mut is_locked, true) {
                     lock()?;
@@ -64,7 +65,7 @@ impl Store {
         in_use.moves.values().for_each(|old| _ = stems.remove(old));
         stems.extend(in_use.cases.keys().chain(in_use.moves.keys()).cloned());
         let (mut census, mut changing, mut needed) =
-            (Census::default(), Vec::new(), BTreeSet::new());
+            (Census::default(), Vec::new(), HashSet::new());
         for stem in &stems {
             let Merged { recordings, must_change } = self.merged(stem, sources, in_use)?;
             let keeps = |recording: &Recording| in_use.keeps(stem, recording.key());
@@ -145,7 +146,7 @@ impl Store {
         keeps: &dyn Fn(&Recording) -> bool,
         shared: Option<&SharedValues>,
         transaction: &mut Transaction,
-    ) -> Result<BTreeSet<Fingerprint>> {
+    ) -> Result<HashSet<Fingerprint>> {
         let mut parts: Vec<(Packer, Vec<u8>)> = Vec::new();
         for attempt in recordings.attempts() {
             recordings.visit(&|it| it.place.attempt == attempt && keeps(it), &mut |call| {
@@ -157,22 +158,22 @@ impl Store {
                 parts.push(part);
             });
         }
-        let mut obsolete: BTreeSet<_> =
+        let mut obsolete: Vec<_> =
             recordings.paths().filter(|path| path.starts_with(&self.folder)).collect();
-        let (mut needed, count) = (BTreeSet::new(), parts.len());
+        let (mut needed, count) = (HashSet::new(), parts.len());
         for (index, (packer, bytes)) in parts.into_iter().enumerate() {
             let path = part_path(&self.folder, stem, (index + 1) % count);
             transaction.write(&path, |out| out.write_all(&bytes))?;
-            obsolete.remove(&path);
+            obsolete.retain(|old| **old != path);
             needed.extend(packer.shared_in_use);
         }
-        obsolete.into_iter().for_each(|path| transaction.remove(path));
+        distinct(obsolete).into_iter().for_each(|path| transaction.remove(path));
         Ok(needed)
     }
 
     fn keep_shared(
         &self,
-        needed: &BTreeSet<Fingerprint>,
+        needed: &HashSet<Fingerprint>,
         chosen: &SharedValues,
         transaction: &mut Transaction,
     ) -> Result<()> {

@@ -1,6 +1,6 @@
 //! All the recordings of one case, in whatever files and versions they are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::file::CaseFile;
@@ -9,13 +9,14 @@ use super::version_1;
 use crate::calls::recording::{RecordedCall, Recording, canonical};
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
+use crate::sort::distinct;
 
 #[derive(Default)]
 pub(crate) struct CaseRecordings {
     /// In order. A later recording replaces an earlier one with its key.
     pub(super) sources: Vec<Source>,
     /// From this source on, only these keys count.
-    only: Option<(usize, BTreeSet<Fingerprint>)>,
+    only: Option<(usize, HashSet<Fingerprint>)>,
 }
 
 pub(super) enum Source {
@@ -48,7 +49,7 @@ impl CaseRecordings {
     }
 
     /// Adds those of `other` that have one of `keys`. The rest may hold the texts of their requests.
-    pub(super) fn add_only(&mut self, other: Self, keys: BTreeSet<Fingerprint>) {
+    pub(super) fn add_only(&mut self, other: Self, keys: HashSet<Fingerprint>) {
         self.only = Some((self.sources.len(), keys));
         self.sources.extend(other.sources);
     }
@@ -67,8 +68,8 @@ impl CaseRecordings {
     }
 
     /// The recordings that count, by their keys.
-    pub(super) fn latest(&self) -> BTreeMap<Fingerprint, &Recording> {
-        let mut latest = BTreeMap::new();
+    pub(super) fn latest(&self) -> HashMap<Fingerprint, &Recording> {
+        let mut latest = HashMap::new();
         for (index, source) in self.sources.iter().enumerate() {
             let recordings = match source {
                 Source::Version1(_, call) => vec![&call.recording],
@@ -84,7 +85,7 @@ impl CaseRecordings {
         latest
     }
 
-    pub(crate) fn into_latest(self) -> BTreeMap<Fingerprint, Recording> {
+    pub(crate) fn into_latest(self) -> HashMap<Fingerprint, Recording> {
         let recordings = self.sources.into_iter().flat_map(|source| match source {
             Source::Version1(_, call) => vec![call.recording],
             Source::File(file) => file.entries.into_iter().map(|it| it.recording).collect(),
@@ -100,8 +101,8 @@ impl CaseRecordings {
         self.files().find_map(at)
     }
 
-    pub(crate) fn attempts(&self) -> BTreeSet<u32> {
-        self.latest().values().map(|recording| recording.place.attempt).collect()
+    pub(crate) fn attempts(&self) -> Vec<u32> {
+        distinct(self.latest().values().map(|recording| recording.place.attempt))
     }
 
     /// The calls of `attempt` with their requests whole, in the order in which they were recorded
@@ -118,8 +119,8 @@ impl CaseRecordings {
         &self,
         wanted: &dyn Fn(&Recording) -> bool,
         take: &mut dyn FnMut(RecordedCall),
-    ) -> BTreeSet<Fingerprint> {
-        let (latest, mut shared) = (self.latest(), BTreeSet::new());
+    ) -> HashSet<Fingerprint> {
+        let (latest, mut shared) = (self.latest(), HashSet::new());
         let is_wanted = |it: &Recording| {
             latest.get(&it.key()).is_some_and(|last| std::ptr::eq(*last, it)) && wanted(it)
         };

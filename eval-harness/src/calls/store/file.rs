@@ -1,6 +1,5 @@
 //! A case's file: reading it after kills and merges, and appending to it beside other processes.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -77,7 +76,7 @@ pub(super) fn append(path: &Path, line: &[u8]) -> io::Result<()> {
 }
 
 /// Removes the lines of `attempts`, while other processes may be appending.
-pub(super) fn remove_attempts(path: &Path, attempts: &BTreeSet<u32>) -> Result<()> {
+pub(super) fn remove_attempts(path: &Path, attempts: &[u32]) -> Result<()> {
     let mut bytes = Vec::new();
     let read = open_alone(path).and_then(|mut file| file.read_to_end(&mut bytes).map(|_| file));
     let _lock = read.map_err(|cause| Error::io("read", path, &cause))?;

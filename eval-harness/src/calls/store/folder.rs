@@ -73,7 +73,7 @@ impl Store {
     }
 
     /// Removes the recordings of some attempts of `case`.
-    pub(crate) fn forget_attempts(&self, case: &str, attempts: &BTreeSet<u32>) -> Result<()> {
+    pub(crate) fn forget_attempts(&self, case: &str, attempts: &[u32]) -> Result<()> {
         let path = part_path(&self.folder, &text::file_stem(case), 0);
         if path.exists() { file::remove_attempts(&path, attempts) } else { Ok(()) }
     }

@@ -1,6 +1,6 @@
 //! The recordings that a run rests on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::folder::{Store, fixture_case, is_fixture_stem};
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::text::file_stem;
 /// Cases go by the stems of their files.
 #[derive(Debug, Default)]
 pub(crate) struct InUse {
-    pub(super) cases: BTreeMap<String, Used>,
+    pub(super) cases: HashMap<String, Used>,
     /// For each case that has moved, its old name.
     pub(super) moves: BTreeMap<String, String>,
     whole: BTreeSet<String>,
@@ -21,7 +21,7 @@ pub(crate) struct InUse {
 pub(super) struct Used {
     pub(super) name: String,
     /// Each key, with the reply that it gave. A run keeps only the keys of a fixture's calls.
-    pub(super) replies: BTreeMap<Fingerprint, Option<Fingerprint>>,
+    pub(super) replies: HashMap<Fingerprint, Option<Fingerprint>>,
 }
 
 impl InUse {

@@ -12,7 +12,7 @@
 //!
 //! A field whose own name starts with `$` gets a second one.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::value::to_raw_value;
 use serde_json::{Map, Value, json};
@@ -31,9 +31,9 @@ const RECENT: usize = 4;
 #[derive(Default)]
 pub(crate) struct Packer {
     shared: SharedValues,
-    pub(super) shared_in_use: BTreeSet<Fingerprint>,
-    texts: BTreeSet<Fingerprint>,
-    requests: BTreeSet<Fingerprint>,
+    pub(super) shared_in_use: HashSet<Fingerprint>,
+    texts: HashSet<Fingerprint>,
+    requests: HashSet<Fingerprint>,
     recent: VecDeque<(Fingerprint, Value)>,
 }
 
@@ -71,7 +71,7 @@ impl Packer {
     }
 
     fn pack(&mut self, value: &Value, other: &Value) -> Value {
-        if let Some((id, _)) = self.shared.iter().find(|(_, shared)| *shared == value) {
+        if let Some((id, _)) = self.shared.iter().find(|(_, shared)| shared == value) {
             self.shared_in_use.insert(*id);
             return json!({"$shared": id});
         }
@@ -140,7 +140,7 @@ impl Packer {
     }
 
     fn add_pieces(&mut self, text: &str, pieces: &mut Vec<Value>) {
-        let around = |(id, shared): (&Fingerprint, &Value)| {
+        let around = |(id, shared): &(Fingerprint, Value)| {
             let shared = shared.as_str().filter(|shared| shared.len() <= text.len())?;
             Some((*id, text.split_once(shared)?))
         };

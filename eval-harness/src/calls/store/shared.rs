@@ -2,7 +2,8 @@
 //!
 //! Each is a file that is named after its content, so that two branches never write one differently.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use crate::error::Result;
 use crate::files;
 use crate::fingerprint::Fingerprint;
+use crate::sort::{distinct, in_key_order, sort_by_key};
 
 /// Anything shorter is not worth a file.
 const SHORTEST: usize = 200;
@@ -18,7 +20,7 @@ const SHORTEST: usize = 200;
 const CASES_TO_A_FILE: usize = 8;
 const FEWEST_FILES: usize = 4;
 
-pub(super) type SharedValues = BTreeMap<Fingerprint, Value>;
+pub(super) type SharedValues = Vec<(Fingerprint, Value)>;
 
 pub(super) fn path(store: &Path, id: Fingerprint) -> PathBuf {
     store.join("shared").join(format!("{id}.json"))
@@ -91,16 +93,18 @@ impl Census {
         let sentences = count(
             self.cases
                 .iter()
-                .map(|case| case.texts.iter().flat_map(|text| sentences(text)).collect()),
+                .map(|case| distinct(case.texts.iter().flat_map(|text| sentences(text)))),
         );
         let candidates = count(self.cases.iter().map(|case| {
             let runs = case.texts.iter().flat_map(|text| common_runs(text, &sentences));
             let texts = runs.chain(case.texts.iter().map(String::as_str)).map(|text| (text, true));
-            texts.chain(case.settings.iter().map(|json| (&**json, false))).collect()
+            distinct(texts.chain(case.settings.iter().map(|json| (&**json, false))))
         }));
-        let mut candidates: Vec<_> = candidates.into_iter().collect();
+        let mut candidates = in_key_order(candidates);
         candidates.retain(|((text, _), cases)| *cases > 1 && text.len() >= SHORTEST);
-        candidates.sort_by_key(|((text, _), cases)| std::cmp::Reverse(text.len() * (cases - 1)));
+        sort_by_key(&mut candidates, |((text, _), cases)| {
+            std::cmp::Reverse(text.len() * (cases - 1))
+        });
         let mut chosen: Vec<(&str, bool)> = Vec::new();
         for ((text, is_text), _) in candidates {
             if chosen.len() >= FEWEST_FILES.max(self.cases.len() / CASES_TO_A_FILE) {
@@ -116,7 +120,7 @@ impl Census {
         let value = |(text, is_text): (&str, bool)| {
             if is_text { Some(Value::from(text)) } else { serde_json::from_str(text).ok() }
         };
-        chosen.into_iter().filter_map(value).map(|value| (id_of(&value), value)).collect()
+        in_key_order(chosen.into_iter().filter_map(value).map(|value| (id_of(&value), value)))
     }
 }
 
@@ -147,8 +151,8 @@ fn grew(old: &str, new: &str) -> bool {
 }
 
 /// How many of `cases` have each item.
-fn count<T: Ord>(cases: impl Iterator<Item = BTreeSet<T>>) -> BTreeMap<T, usize> {
-    let mut counts = BTreeMap::new();
+fn count<T: Eq + Hash>(cases: impl Iterator<Item = Vec<T>>) -> HashMap<T, usize> {
+    let mut counts = HashMap::new();
     cases.flatten().for_each(|item| *counts.entry(item).or_default() += 1);
     counts
 }
@@ -158,7 +162,7 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The stretches of `text` that many cases have, such as a template's words around each row's.
-fn common_runs<'a>(text: &'a str, counts: &BTreeMap<&str, usize>) -> Vec<&'a str> {
+fn common_runs<'a>(text: &'a str, counts: &HashMap<&str, usize>) -> Vec<&'a str> {
     // Every case has some short sentence, such as an empty line.
     let long = sentences(text).filter(|sentence| sentence.len() >= 30);
     let most = long.map(|sentence| counts[sentence]).max().unwrap_or(0);

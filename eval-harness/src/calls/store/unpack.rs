@@ -1,6 +1,6 @@
 //! Reading back the requests that a [`Packer`](super::pack::Packer) wrote.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -15,19 +15,19 @@ use crate::fingerprint::Fingerprint;
 pub(super) struct Unpacker<'a> {
     store: &'a Path,
     /// Each shared value that was asked for, if it is there.
-    pub(super) shared: BTreeMap<Fingerprint, Option<Value>>,
-    texts: BTreeMap<Fingerprint, String>,
+    pub(super) shared: HashMap<Fingerprint, Option<Value>>,
+    texts: HashMap<Fingerprint, String>,
     /// The requests that later entries are like, each with how many those are.
-    needed: BTreeMap<Fingerprint, (usize, Option<Value>)>,
+    needed: HashMap<Fingerprint, (usize, Option<Value>)>,
 }
 
 impl<'a> Unpacker<'a> {
     pub(super) fn new(store: &'a Path, entries: &[Entry]) -> Self {
-        let mut needed = BTreeMap::new();
+        let mut needed = HashMap::new();
         for like in entries.iter().filter_map(|entry| entry.request.like) {
             needed.entry(like).or_insert((0, None)).0 += 1;
         }
-        Self { store, shared: BTreeMap::new(), texts: BTreeMap::new(), needed }
+        Self { store, shared: HashMap::new(), texts: HashMap::new(), needed }
     }
 
     /// The request of the next entry, unless a merge or an edit has taken away what it refers to.

@@ -1,15 +1,16 @@
 //! The live calls that an attempt is waiting for.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::time::Instant;
 
 use crate::fingerprint::Fingerprint;
+use crate::sort::in_key_order;
 
 /// Records that a call was still open when its attempt ran out of time.
 pub(crate) type CutOff = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
-pub(super) struct OpenCalls(BTreeMap<Fingerprint, Open>);
+pub(super) struct OpenCalls(HashMap<Fingerprint, Open>);
 
 struct Open {
     deadline: Option<Instant>,
@@ -51,6 +52,6 @@ impl OpenCalls {
     }
 
     pub(super) fn claim_all(&mut self) -> Vec<(Fingerprint, CutOff)> {
-        self.0.iter_mut().filter_map(|(key, open)| Some((*key, open.cut_off.take()?))).collect()
+        in_key_order(self.0.iter_mut().filter_map(|(key, open)| Some((*key, open.cut_off.take()?))))
     }
 }

@@ -3,7 +3,7 @@
 //! Calls that overlapped when they were made form a stretch, which each recording names. The total
 //! is the sum of the stretches, so it is the same live and replayed, in whatever order calls come.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -28,9 +28,9 @@ impl Overlap {
 #[derive(Debug, Default)]
 pub(crate) struct Timeline {
     /// The milliseconds that the calls of each stretch cover.
-    spans: BTreeMap<Fingerprint, Range<u64>>,
+    spans: HashMap<Fingerprint, Range<u64>>,
     /// The names that have turned out to be those of another stretch.
-    joined: BTreeMap<Fingerprint, Fingerprint>,
+    joined: HashMap<Fingerprint, Fingerprint>,
     total_ms: u64,
     live: Option<Stretch>,
 }

@@ -1,6 +1,6 @@
 //! What is known of right answers: each row's own, and a sample of those of the rows beside it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
@@ -12,6 +12,7 @@ use crate::gate::Gate;
 use crate::record::{Case, Outputs};
 use crate::run::Plan;
 use crate::run::registry::Set;
+use crate::sort::{sort, sort_by_key};
 
 /// How many other rows' answers a row is given.
 const RIVALS: usize = 8;
@@ -22,7 +23,7 @@ pub(super) struct Answers {
     pub(super) plan: Arc<Plan>,
     gate: Gate,
     outputs: Outputs,
-    sets: BTreeMap<String, Members>,
+    sets: HashMap<String, Members>,
 }
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ pub(super) enum Accepted {
 
 impl Answers {
     pub(super) fn new(plan: Arc<Plan>, gate: Gate, outputs: Outputs) -> Self {
-        let mut sets = BTreeMap::<_, Members>::new();
+        let mut sets = HashMap::<_, Members>::new();
         let mut start = 0;
         for run in plan.cases.chunk_by(|a, b| Arc::ptr_eq(&a.origin, &b.origin)) {
             if plan.set(&run[0]).is_some() {
@@ -92,7 +93,7 @@ impl Answers {
             };
             let mut rivals: Vec<_> = members.cases.iter().filter_map(rival).collect();
             // Of rows with one answer, a real output stands for them before an expected value.
-            rivals.sort_by_key(|(is_output, _)| !is_output);
+            sort_by_key(&mut rivals, |(is_output, _)| !is_output);
             rivals.retain(|(_, rival)| seen.insert(rival.meanings.clone()));
             let rivals = rivals.into_iter().map(|(_, rival)| rival).collect();
             let failures = members.cases.iter().filter_map(|&case| self.failure(case, set));
@@ -170,7 +171,7 @@ pub(super) fn meanings(key: &AnswerKey<'_>) -> Vec<Fingerprint> {
         (None, Some(row)) => row.must_include().iter().map(|phrase| meaning(phrase)).collect(),
         (None, None) => Vec::new(),
     };
-    meanings.sort_unstable();
+    sort(&mut meanings);
     meanings
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::record::Case;
 use crate::run::Plan;
+use crate::sort::{in_key_order, sort};
 
 /// What stands for a case's tags, beside its columns. No column can have this name.
 pub(super) const TAGS: &str = "(tags)";
@@ -59,7 +60,7 @@ pub(super) struct Repeated<'a> {
 impl<'a> Coverage<'a> {
     pub(super) fn of(plan: &Plan, cases: &[&'a Case]) -> Self {
         let mut slices = BTreeMap::<_, Counts<'_>>::new();
-        let mut pairs = BTreeMap::<_, BTreeMap<_, Counts<'_>>>::new();
+        let mut pairs = HashMap::<_, BTreeMap<_, Counts<'_>>>::new();
         for case in cases {
             let columns = case.columns().iter().map(|(column, value)| (*column, value.as_str()));
             let labels: Vec<_> =
@@ -81,7 +82,7 @@ impl<'a> Coverage<'a> {
             dominant: dominant.collect(),
             tags: slices.remove(TAGS).unwrap_or_default(),
             slices,
-            tables: pairs
+            tables: in_key_order(pairs)
                 .into_iter()
                 .filter_map(|(names, cells)| Table::new(names, cells))
                 .collect(),
@@ -103,7 +104,7 @@ impl<'a> Table<'a> {
     ) -> Option<Self> {
         let mut heads: Vec<_> = cells.values().flat_map(Counts::keys).copied().collect();
         let filled = heads.len();
-        heads.sort_unstable();
+        sort(&mut heads);
         heads.dedup();
         if cells.len() < 2 || heads.len() < 2 {
             return None;
@@ -133,7 +134,7 @@ impl<'a> Dominant<'a> {
 
 fn repeated<'a>(plan: &Plan, cases: &[&'a Case]) -> Vec<Repeated<'a>> {
     let mut first_with = HashMap::with_capacity(cases.len());
-    let mut repeats = BTreeMap::new();
+    let mut repeats = HashMap::new();
     for (index, case) in cases.iter().enumerate() {
         let Some(set) = plan.set(case) else { continue };
         let input = (case.origin.index, set.input_without_id(case.row).or(case.input));
@@ -145,5 +146,5 @@ fn repeated<'a>(plan: &Plan, cases: &[&'a Case]) -> Vec<Repeated<'a>> {
             repeated.grading_differs |= case.grading != cases[first].grading;
         }
     }
-    repeats.into_values().collect()
+    in_key_order(repeats).into_iter().map(|(_, repeated)| repeated).collect()
 }

@@ -1,7 +1,6 @@
 //! What a scorer's verdicts on the probes say of it.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
@@ -9,12 +8,13 @@ use super::probe::{Probe, Role};
 use crate::calls::Secrets;
 use crate::record::Cases;
 use crate::score::Score;
+use crate::sort::distinct;
 use crate::text;
 
 /// So many bytes from each end of a probe or a reason are kept.
 const EXCERPT: usize = 120;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Kind {
     CannotFail,
@@ -148,8 +148,7 @@ impl Notes {
         let is_own = |it: &&Tried| {
             matches!(it.probe.role, Role::Expected | Role::AcceptedPass | Role::AcceptedFailure)
         };
-        let others: BTreeSet<&Arc<str>> =
-            filled().filter(|it| !is_own(it)).map(|it| &it.probe.json).collect();
+        let others = distinct(filled().filter(|it| !is_own(it)).map(|it| &*it.probe.json));
         others.len() >= 2
     }
 

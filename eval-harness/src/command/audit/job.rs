@@ -1,6 +1,6 @@
 //! Probing each row as a job of the executor.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +14,7 @@ use crate::lock::locked;
 use crate::record::{Case, Cause};
 use crate::run::{Context, Event, Executor, Job, Order, Stop, Task, Worker, carry_out};
 use crate::score::Score;
+use crate::sort::in_key_order;
 
 /// After so many timeouts the rest of a set is left, since each costs its limit and a thread.
 const TIMEOUTS: usize = 3;
@@ -22,7 +23,7 @@ struct Shared {
     answers: Answers,
     context: Arc<Context>,
     /// For each set, the positions of the rows that timed out.
-    timeouts: Mutex<BTreeMap<usize, Vec<usize>>>,
+    timeouts: Mutex<HashMap<usize, Vec<usize>>>,
 }
 
 struct RowJob {
@@ -50,7 +51,7 @@ pub(super) fn probe_all(
     };
     let mut executor = Executor::new(in_flight);
     executor.add(positions.iter().map(job).collect());
-    let mut probed = BTreeMap::new();
+    let mut probed = Vec::new();
     while let Event::Ended(ended) = executor.next_event()? {
         probed.extend(ended.into_iter().map(|(job, found)| (job.position, found)));
     }
@@ -61,7 +62,8 @@ pub(super) fn probe_all(
             && probed.findings.iter().all(|it| it.kind.weight() != Weight::Fault);
         if is_left { Probed::not(Kind::AfterTimeouts) } else { probed }
     };
-    Ok((probed.len() == positions.len()).then(|| probed.into_iter().map(settle).collect()))
+    Ok((probed.len() == positions.len())
+        .then(|| in_key_order(probed).into_iter().map(settle).collect()))
 }
 
 impl Shared {

@@ -1,6 +1,6 @@
 //! The audit as the terminal shows it: coverage, what was not probed, leads, and faults last.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::coverage::{Coverage, TAGS, Table};
@@ -9,6 +9,7 @@ use super::probe::Role;
 use super::result::Audit;
 use crate::record::Case;
 use crate::report::{BOLD, DIM, GREEN, RED, Screen, YELLOW, percent};
+use crate::sort::{in_key_order, sort_by_key};
 use crate::text::{self, count, one_line, some_of};
 
 /// How many cases of a fault are shown, and how many items of a list. The file has the rest.
@@ -24,12 +25,14 @@ impl Audit<'_> {
         if self.coverage.cases > 0 {
             coverage(screen, &self.coverage);
         }
-        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        let mut kinds = HashMap::<_, Vec<_>>::new();
         for (case, finding) in &self.findings {
             kinds.entry(finding.kind).or_default().push((*case, finding));
         }
         for weight in [Weight::NotProbed, Weight::Lead, Weight::Fault] {
-            for (kind, found) in kinds.iter().filter(|(kind, _)| kind.weight() == weight) {
+            for (kind, found) in
+                in_key_order(&kinds).into_iter().filter(|(kind, _)| kind.weight() == weight)
+            {
                 findings(screen, *kind, found);
             }
         }
@@ -97,15 +100,19 @@ fn findings(screen: &mut Screen, kind: Kind, found: &[(&Case, &Finding)]) {
     };
     let (what, advice) = wording(kind);
     screen.line(format_args!("{style}{label}{style:#}: {what} ({})", count(found.len(), "case")));
-    let mut sets = BTreeMap::<&str, Vec<_>>::new();
+    let mut sets = HashMap::<&str, Vec<_>>::new();
     for item in found {
         sets.entry(&item.0.origin.name).or_default().push(item);
     }
+    let sets = in_key_order(sets);
     // Every set's first case comes before any set's second.
     let in_turn =
-        (0..shown).flat_map(|turn| sets.values().filter_map(move |items| items.get(turn)));
+        (0..shown).flat_map(|turn| sets.iter().filter_map(move |(_, items)| items.get(turn)));
     if kind == Kind::Function {
-        screen.line(format_args!("  in {}\n", some_of(sets.keys().map(|name| short(name, 80)), 3)));
+        screen.line(format_args!(
+            "  in {}\n",
+            some_of(sets.iter().map(|(name, _)| short(name, 80)), 3)
+        ));
         return;
     }
     for (case, finding) in in_turn.take(shown) {
@@ -159,7 +166,7 @@ fn coverage(screen: &mut Screen, coverage: &Coverage<'_>) {
     let slices = coverage.slices.iter().take(ITEMS).map(|(column, counts)| (*column, counts));
     for (column, counts) in [(TAGS, &coverage.tags)].into_iter().chain(slices) {
         let mut counts: Vec<_> = counts.iter().collect();
-        counts.sort_by_key(|(_, cases)| std::cmp::Reverse(**cases));
+        sort_by_key(&mut counts, |(_, cases)| std::cmp::Reverse(**cases));
         let items = counts.iter().map(|(value, cases)| format!("{} ({cases})", short(value, 40)));
         if !counts.is_empty() {
             screen.line(format_args!("  by {}: {}", axis(column), some_of(items, 2 * ITEMS)));

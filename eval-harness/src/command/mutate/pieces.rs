@@ -1,12 +1,13 @@
 //! Finding what the cases share: the sentences of their system prompts, and their tools.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::sender::Sender;
 use crate::calls::has_placeholder;
 use crate::provider::{Sentence, sentences};
 use crate::report::mutants::{Kind, Mutant, Span};
+use crate::sort::{distinct, in_key_order, sort_by_cached_key};
 
 /// A prompt of more pieces goes by paragraph first.
 const LONG_PROMPT: usize = 12;
@@ -48,7 +49,7 @@ struct Prompt<'a> {
 
 impl<'a> Pieces<'a> {
     pub(super) fn of(senders: &'a [Sender]) -> Self {
-        let (mut prompts, mut texts, mut tools) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let (mut prompts, mut texts, mut tools) = (Vec::new(), HashMap::new(), HashMap::new());
         for (sender, Sender { prompts: own, tools: offered, .. }) in senders.iter().enumerate() {
             for (text, times) in own {
                 let mut sentences = sentences(text);
@@ -72,8 +73,8 @@ impl<'a> Pieces<'a> {
         };
         let mut unlisted = fixed_text(&prompts, &texts, senders);
         let mut varying: Vec<_> =
-            texts.keys().filter(|it| !unlisted.contains(it.as_str())).cloned().collect();
-        varying.sort_by_cached_key(|text| Reverse(texts[text].senders.len()));
+            distinct(texts.keys().filter(|it| !unlisted.contains(it.as_str())).cloned());
+        sort_by_cached_key(&mut varying, |text| Reverse(texts[text].senders.len()));
         let mut pieces = Self { list: Vec::new(), varying, prompts: Vec::new() };
         for (index, prompt) in prompts.iter().enumerate() {
             let new: Vec<_> =
@@ -85,7 +86,11 @@ impl<'a> Pieces<'a> {
             }
         }
         tools.retain(|_, used| used.is_shared(senders));
-        pieces.list.extend(tools.iter().map(|(name, used)| piece(Kind::Tool, name, used, None)));
+        pieces.list.extend(
+            in_key_order(&tools)
+                .into_iter()
+                .map(|(name, used)| piece(Kind::Tool, name, used, None)),
+        );
         pieces
     }
 
@@ -133,7 +138,7 @@ impl Use {
     }
 }
 
-fn add_use(uses: &mut BTreeMap<String, Use>, text: &str, sender: usize, bytes: usize) {
+fn add_use(uses: &mut HashMap<String, Use>, text: &str, sender: usize, bytes: usize) {
     let used = uses.entry(text.to_owned()).or_default();
     used.senders.insert(sender);
     used.bytes += bytes;
@@ -143,10 +148,10 @@ fn add_use(uses: &mut BTreeMap<String, Use>, text: &str, sender: usize, bytes: u
 /// sentence are made from one template, whose fixed text is what all of their cases send.
 fn fixed_text<'a>(
     prompts: &'a [Prompt<'_>],
-    texts: &BTreeMap<String, Use>,
+    texts: &HashMap<String, Use>,
     senders: &[Sender],
 ) -> BTreeSet<&'a str> {
-    let mut templates = BTreeMap::<_, Vec<&Prompt<'_>>>::new();
+    let mut templates = HashMap::<_, Vec<&Prompt<'_>>>::new();
     for prompt in prompts {
         let is_shared = |sentence: &&Sentence| texts[&sentence.text].is_shared(senders);
         if let Some(opening) = prompt.sentences.iter().find(is_shared) {
@@ -155,12 +160,11 @@ fn fixed_text<'a>(
     }
     let mut fixed = BTreeSet::new();
     for ((set, _), prompts) in templates {
-        let cases: BTreeSet<_> = prompts.iter().map(|prompt| prompt.sender).collect();
-        let sent: BTreeSet<_> =
-            prompts.iter().flat_map(|it| &it.sentences).map(|it| &*it.text).collect();
+        let sent = distinct(prompts.iter().flat_map(|it| &it.sentences).map(|it| &*it.text));
         // A function has no row to vary with.
         let is_fixed = |used: &Use| {
-            set.is_none() || used.senders.is_superset(&cases) && used.is_shared(senders)
+            let is_in_all = || prompts.iter().all(|prompt| used.senders.contains(&prompt.sender));
+            set.is_none() || is_in_all() && used.is_shared(senders)
         };
         fixed.extend(sent.into_iter().filter(|text| is_fixed(&texts[*text])));
     }

@@ -11,6 +11,7 @@ use crate::gate::{Gate, MOST_PAIRS, Suspicion, Wanted};
 use crate::provider::Omission;
 use crate::record::{Cause, Ended, Figure};
 use crate::report::mutants::{Estimate, Finding, Kind, Status};
+use crate::sort::{distinct, sort_by, sort_by_key};
 use crate::text::shorten;
 
 /// So many pairs are needed in any case, and are made side by side.
@@ -173,14 +174,14 @@ impl<'a> Search<'a, '_> {
         let mut cases: Vec<_> =
             self.candidates(pieces[0]).into_iter().map(|it| (0.0, it)).collect();
         let all = cases.len() as f64;
-        for word in pieces.iter().flat_map(|piece| words(&piece.text)).collect::<BTreeSet<_>>() {
+        for word in distinct(pieces.iter().flat_map(|piece| words(&piece.text))) {
             let having: Vec<_> =
                 cases.iter_mut().filter(|(_, it)| it.words.contains(&word)).collect();
             let rarity = (all / having.len() as f64).ln();
             having.into_iter().for_each(|(likeness, _)| *likeness += rarity);
         }
-        cases.sort_by(|a, b| f64::total_cmp(&b.0, &a.0));
-        cases.sort_by_key(|(_, sender)| !first.contains(&sender.name));
+        sort_by(&mut cases, |a, b| f64::total_cmp(&b.0, &a.0));
+        sort_by_key(&mut cases, |(_, sender)| !first.contains(&sender.name));
         cases.into_iter().map(|(_, sender)| sender).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What each case sends to a model today, read from the recordings that it replays.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -40,7 +40,7 @@ pub(super) struct Sender {
     /// Of all the text and tools that it sent.
     pub(super) bytes: usize,
     /// Those of its name, its row and its conversations.
-    pub(super) words: BTreeSet<Fingerprint>,
+    pub(super) words: HashSet<Fingerprint>,
 }
 
 /// Replays the cases, since only that tells today's requests from those that are left over.
@@ -70,7 +70,7 @@ pub(super) fn replay(
             let calls = attempts.lines.get(ended)?.calls;
             calls.iter().for_each(|call| sender.cost.add(call));
             let of_system = calls.iter().filter(|call| call.stage == Stage::System);
-            let keys: BTreeSet<_> = of_system.map(|call| call.key).collect();
+            let keys: HashSet<_> = of_system.map(|call| call.key).collect();
             for call in
                 recordings.calls(index).iter().filter(|it| keys.contains(&it.recording.key()))
             {

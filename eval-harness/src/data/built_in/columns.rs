@@ -5,6 +5,7 @@ use crate::data::meaning::{self, Field, Naming};
 use crate::data::mistake::Mistake;
 use crate::data::node::{Fields, Node};
 use crate::data::{phrases, spelling};
+use crate::sort::sort_by_cached_key;
 
 type Result<T> = std::result::Result<T, Mistake>;
 
@@ -121,7 +122,7 @@ impl<'h, 'a> Sorted<'h, 'a> {
     pub(super) fn take_all(&mut self, field: Field) -> Vec<Given<'h, 'a>> {
         let mut all: Vec<_> = std::iter::from_fn(|| self.take(field)).collect();
         all.retain(|given| !given.node.is_absent());
-        all.sort_by_cached_key(|given| spelling::folded(given.column));
+        sort_by_cached_key(&mut all, |given| spelling::folded(given.column));
         all
     }
 }

@@ -11,6 +11,7 @@ use crate::data::node::Node;
 use crate::data::source::json;
 use crate::data::spelling;
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort;
 
 type Result<T> = std::result::Result<T, Mistake>;
 
@@ -81,7 +82,7 @@ pub(super) fn criterion(mut node: Node<'_>, may_be_object: bool) -> Result<Strin
     let Node::Map(parts) = node else { return text(node) };
     let given = parts.iter().filter(|(_, part)| !part.is_absent());
     let mut lines: Vec<_> = given.map(|(key, part)| format!("{key}: {}", part.shown())).collect();
-    lines.sort();
+    sort(&mut lines);
     Ok(lines.join("\n"))
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::file::File;
 use crate::data::limits;
 use crate::data::node::quoted;
+use crate::sort::sort;
 
 /// Files, each under a relative path with `/` between its parts.
 pub(super) type Placed = Vec<(String, File)>;
@@ -56,7 +57,7 @@ impl Folder {
             names.push(entry?.file_name().into_string().map_err(not_text)?);
         }
         names.retain(|name| !matches!(&**name, ".git" | ".DS_Store" | "Thumbs.db" | "desktop.ini"));
-        names.sort_unstable();
+        sort(&mut names);
         Ok(names)
     }
 

@@ -4,12 +4,13 @@
 //! field types find the set's folder, and leave their files, in the state of the reading thread.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::file::File;
 use super::folder::{Folder, Placed};
 use crate::data::node::{quoted, with_field};
 use crate::fingerprint::Fingerprint;
+use crate::sort::sort_by;
 
 /// The files of one row, whatever its type.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -90,7 +91,7 @@ impl RowFiles {
 
     fn check(&mut self) -> Result<(), String> {
         for files in [&mut self.seed, &mut self.held_back] {
-            files.sort_by(|(a, _), (b, _)| a.split('/').cmp(b.split('/')));
+            sort_by(files, |(a, _), (b, _)| a.split('/').cmp(b.split('/')));
             for pair in files.windows(2) {
                 let (first, next) = (&pair[0].0, &pair[1].0);
                 if next
@@ -105,7 +106,7 @@ impl RowFiles {
             }
         }
         let shown = self.seed.iter().map(|(_, file)| file).chain(&self.named);
-        let shown: BTreeSet<_> = shown.filter_map(File::path).collect();
+        let shown: HashSet<_> = shown.filter_map(File::path).collect();
         let is_shown = |file: &&File| file.path().is_some_and(|path| shown.contains(path));
         match self.held_back.iter().map(|(_, file)| file).find(is_shown) {
             None => Ok(()),

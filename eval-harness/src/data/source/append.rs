@@ -1,6 +1,6 @@
 //! Adding a row to a file in the format, spelling and encoding that the file has.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use super::file::{self, Format};
 use super::reader::{Layout, Wanted};
 use crate::data::spelling;
 use crate::error::Result;
+use crate::sort::in_key_order;
 
 /// One value of a new row.
 pub(crate) struct NewField {
@@ -97,8 +98,9 @@ fn json_row(text: &str, object: &str) -> (usize, String) {
         let items: Vec<&RawValue> = serde_json::from_str(list).ok()?;
         items.last().map(|item| item.get()).filter(|item| item.starts_with('{'))
     };
-    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
-    let mut lists = std::iter::once(text).chain(fields.values().map(|value| value.get()));
+    let fields: HashMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+    let fields = in_key_order(fields).into_iter().map(|(_, value)| value.get());
+    let mut lists = std::iter::once(text).chain(fields);
     let Some(last) = lists.find_map(last_object) else { return as_last_line(text, object) };
     let start = last.as_ptr().addr() - text.as_ptr().addr();
     let spacing = &text[text[..start].trim_end().len()..start];

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::data::node::{Fields, Node};
 use crate::data::spelling;
+use crate::sort::sort;
 
 /// Takes a row or the reason why it cannot be read, and says whether to go on.
 pub(in crate::data) type Sink<'s> =
@@ -34,7 +35,7 @@ impl Wanted<'_> {
     pub(super) fn count<'k>(&self, keys: impl IntoIterator<Item = &'k str>) -> usize {
         let mut found: Vec<_> =
             keys.into_iter().filter_map(|key| spelling::find(key, self.columns)).collect();
-        found.sort_unstable();
+        sort(&mut found);
         found.dedup();
         found.len()
     }

@@ -14,6 +14,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use super::{AcceptedPolicy, Attempts, Baseline, Entry, Status, add_reasons};
 use crate::error::{Error, Result};
 use crate::files::{self, Versioned};
+use crate::sort::sort_by;
 
 pub(crate) const BASELINE_FILE: &str = "baseline.json";
 const VERSION: u32 = 2;
@@ -57,7 +58,7 @@ impl Baseline {
         };
 
         let mut repeated = (contents.policies.len() > 1).then(|| "policy".to_owned());
-        contents.entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        sort_by(&mut contents.entries, |(a, _), (b, _)| a.cmp(b));
         contents.entries.dedup_by(|(name, later), (kept_name, kept)| {
             let is_repeated = name == kept_name;
             if is_repeated {

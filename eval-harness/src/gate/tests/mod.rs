@@ -2,6 +2,7 @@
 
 mod deciding;
 mod noise;
+#[cfg(feature = "endpoint")]
 mod protection;
 mod scores;
 mod simulation;

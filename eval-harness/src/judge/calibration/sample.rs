@@ -1,6 +1,6 @@
 //! Outputs that somebody has labelled pass or fail, or with a level.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use std::path::Path;
 
@@ -90,7 +90,7 @@ impl Sample {
             keeps_text: false,
         };
         let (infos, table) = data::read::<Written>(&request)?;
-        let (mut rows, mut errors, mut lines) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let (mut rows, mut errors, mut lines) = (Vec::new(), Vec::new(), HashMap::new());
         for (index, info) in infos.into_iter().enumerate() {
             if info.labels.is_some_and(|labels| labels.ignore.is_some()) {
                 continue;

@@ -1,6 +1,6 @@
 //! Putting one sample before a judge: which rows to ask about, and what the record keeps.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::sample::{Calibration, Labelled, Sample};
 use super::store::{StoredVerdict, VerdictStore};
@@ -69,8 +69,8 @@ impl SampleRun<'_> {
     /// Writes the judge's record, with the answers in it.
     pub(crate) fn finish(self, store: &mut VerdictStore) -> Result<()> {
         let name = self.calibration.judge.name;
-        let in_sample: BTreeSet<_> = self.sample.rows.iter().map(|row| row.text).collect();
-        let answered: BTreeSet<_> = self.answers.iter().map(|entry| entry.text).collect();
+        let in_sample: HashSet<_> = self.sample.rows.iter().map(|row| row.text).collect();
+        let answered: HashSet<_> = self.answers.iter().map(|entry| entry.text).collect();
         let mut entries = Vec::new();
         for old in &store.of(name).entries {
             let is_current = old.digest == self.digest;

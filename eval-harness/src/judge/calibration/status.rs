@@ -1,6 +1,6 @@
 //! Whether a judge is fit to gate: its stored verdicts against today's labelled rows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use super::sample::{Calibration, Labelled, Sample};
 use super::store::{StoredVerdict, VerdictStore};
@@ -9,10 +9,11 @@ use crate::record::{
     Fitness, JudgeStatus, Label, LevelAgreement, Remedy, SampleKind, SampleResult, VerdictCounts,
     WrongRow,
 };
+use crate::sort::in_key_order;
 use crate::text::{count, some_of};
 
 /// The stored verdicts of one judge, digest and sample, by the text that they are for.
-pub(super) type Verdicts<'a> = BTreeMap<Fingerprint, Vec<&'a StoredVerdict>>;
+pub(super) type Verdicts<'a> = HashMap<Fingerprint, Vec<&'a StoredVerdict>>;
 
 impl Calibration {
     pub(crate) fn status(&self, store: &VerdictStore) -> JudgeStatus {
@@ -92,8 +93,8 @@ impl Calibration {
     /// Why the held-out sample can be no test of this judge, if any row of it may have shaped it.
     pub(super) fn spent(&self, store: &VerdictStore) -> Option<String> {
         let (rows, digest) = (&self.held_out.as_ref()?.rows, self.judge.digest());
-        let texts: BTreeSet<_> = rows.iter().map(|row| row.text).collect();
-        let (mut tested, mut developed) = (BTreeSet::new(), BTreeSet::new());
+        let texts: HashSet<_> = rows.iter().map(|row| row.text).collect();
+        let (mut tested, mut developed) = (HashSet::new(), HashSet::new());
         for (judge, entry) in store.entries() {
             let is_own = (judge, entry.digest) == (self.judge.name, digest);
             match entry.sample {
@@ -103,7 +104,7 @@ impl Calibration {
             };
         }
         let development = self.development.iter().flat_map(|sample| &sample.rows);
-        let in_both: BTreeSet<_> = development.map(|row| row.gist).collect();
+        let in_both: HashSet<_> = development.map(|row| row.gist).collect();
         let verdicts = self.verdicts(store, SampleKind::HeldOut);
         // A row with a verdict was unseen when it got that, whatever it has served for since.
         let is_spent = |row: &&Labelled| {
@@ -169,7 +170,11 @@ impl SampleResult {
             disagreements,
             unknown,
             missing,
-            extra: verdicts.values().flatten().map(|entry| entry.row.clone()).collect(),
+            extra: in_key_order(verdicts)
+                .into_iter()
+                .flat_map(|(_, entries)| entries)
+                .map(|entry| entry.row.clone())
+                .collect(),
             relabelled,
             cannot_reveal: blind.map(|(_, error)| error).collect(),
         }

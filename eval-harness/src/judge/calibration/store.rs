@@ -2,7 +2,7 @@
 //!
 //! Verdicts under old digests stay, since they tell which rows are spent.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use crate::files::{self, Versioned};
 use crate::fingerprint::Fingerprint;
 use crate::json_lines::JsonLines;
 use crate::record::{Label, SampleKind};
+use crate::sort::{in_key_order, sort_by_cached_key};
 
 /// Version 2 adds levels. A file that has none is written as version 1, and so stays as it is.
 const VERSION: u32 = 2;
@@ -71,13 +72,13 @@ pub(super) struct VerdictFile {
 /// The records of all judges, also of those that are gone: a new name does not renew a sample.
 pub(crate) struct VerdictStore {
     pub(crate) folder: PathBuf,
-    records: BTreeMap<String, VerdictFile>,
+    records: HashMap<String, VerdictFile>,
 }
 
 impl VerdictStore {
     /// Reads the records under `committed`, which is `tests/<target>`.
     pub(crate) fn read(committed: &Path) -> Result<Self> {
-        let mut store = Self { folder: committed.join("calibrations"), records: BTreeMap::new() };
+        let mut store = Self { folder: committed.join("calibrations"), records: HashMap::new() };
         // Read as empty, it would make every spent row new again.
         if store.folder.is_file() {
             let cause = format_args!("{}: it is a file, not a folder", store.folder.display());
@@ -101,14 +102,14 @@ impl VerdictStore {
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &StoredVerdict)> {
-        self.records
-            .iter()
+        in_key_order(&self.records)
+            .into_iter()
             .flat_map(|(judge, record)| record.entries.iter().map(|it| (&**judge, it)))
     }
 
     /// Fails if a line cannot be read, since it may be one that tells of a spent row.
     pub(crate) fn check_sound(&self) -> Result<()> {
-        Error::all(self.records.iter().filter_map(|(judge, record)| {
+        Error::all(in_key_order(&self.records).into_iter().filter_map(|(judge, record)| {
             let cause = "this line is not a verdict as --calibrate wrote it";
             let error = Error::at(self.path(judge).display(), record.malformed.first()?, cause);
             Some(error.help("restore the file; after a merge, keep the lines of both sides"))
@@ -117,7 +118,7 @@ impl VerdictStore {
 
     /// Replaces the record of `judge`, on disk too.
     pub(super) fn write(&mut self, judge: &str, mut entries: Vec<StoredVerdict>) -> Result<()> {
-        entries.sort_by_cached_key(|it| (it.digest, it.sample, it.row.clone(), it.text));
+        sort_by_cached_key(&mut entries, |it| (it.digest, it.sample, it.row.clone(), it.text));
         if !entries.is_empty() || self.records.contains_key(judge) {
             let has_levels = entries.iter().any(|it| it.label_level.or(it.verdict_level).is_some());
             let version = if has_levels { VERSION } else { 1 };

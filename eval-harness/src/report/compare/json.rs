@@ -1,6 +1,5 @@
 //! The `report.json` of a comparison.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -35,7 +34,8 @@ struct Column<'a> {
     measures: &'a Measures,
     #[serde(flatten)]
     quality: &'a Quality,
-    slices: &'a BTreeMap<String, Rates>,
+    #[serde(serialize_with = "crate::sort::as_map")]
+    slices: &'a [(String, Rates)],
     difference: Option<Corrected>,
     score_difference: Option<Corrected>,
     contrast: Option<Contrast>,

@@ -7,6 +7,7 @@ use super::findings::lasting_reasons;
 use crate::gate::{Candidate, Reason};
 use crate::record::{Cause, Replies};
 use crate::report::{Step, judges, wording};
+use crate::sort::sort_by_key;
 
 impl SideBySide<'_> {
     pub(in crate::report) fn next(&self) -> Vec<Step> {
@@ -20,7 +21,7 @@ impl SideBySide<'_> {
         }
         let mut unfit: Vec<_> = list.iter().flat_map(|it| &it.decision.run.judges).collect();
         unfit.retain(|judge| !judge.may_gate());
-        unfit.sort_by_key(|judge| &judge.name);
+        sort_by_key(&mut unfit, |judge| &judge.name);
         unfit.dedup_by_key(|judge| &judge.name);
         let target = self.invocation.target;
         let mut steps: Vec<_> = unfit.iter().filter_map(|it| judges::step(it, target)).collect();

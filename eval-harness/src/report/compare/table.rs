@@ -1,12 +1,11 @@
 //! The one table of a comparison: a row for each variant.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use super::SideBySide;
 use crate::gate::{Candidate, Unit};
 use crate::report::wording::{self, amount};
+use crate::sort::distinct;
 use crate::stats::{Corrected, Range};
 use crate::text::one_line;
 
@@ -36,7 +35,7 @@ impl SideBySide<'_> {
         column("95% interval", &|it| Some(wording::range(rate(it)?.interval)));
         column("score", &|it| Some(format!("{:.3}", it.decision.figures.measures.mean_score?)));
         let parts = list.iter().flat_map(|it| it.decision.figures.quality.parts.keys());
-        for part in parts.collect::<BTreeSet<_>>().into_iter().take(most_parts) {
+        for part in distinct(parts).into_iter().take(most_parts) {
             column(part, &|it| {
                 let value = it.part_value(part).map(|mean| format!(" ({mean:.3})"));
                 Some(wording::percent(it.part_rate(part)?) + &value.unwrap_or_default())

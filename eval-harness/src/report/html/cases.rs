@@ -10,6 +10,7 @@ use super::text::{Room, Text};
 use crate::gate::{Change, Comparison, Finding, Reason};
 use crate::report::{Summary, Trend, wording};
 use crate::score::Outcome;
+use crate::sort::sort_by_cached_key;
 
 #[derive(Default, Serialize)]
 struct Row<'a> {
@@ -38,7 +39,7 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
     let rank: HashMap<_, _> =
         summary.notable.iter().zip(0..).map(|(c, at)| (c.position, at)).collect();
     let mut ordered: Vec<_> = decision.comparisons.iter().collect();
-    ordered.sort_by_cached_key(|comparison| {
+    sort_by_cached_key(&mut ordered, |comparison| {
         let passes = comparison.counts.pass == comparison.counts.declared;
         (
             rank.get(&comparison.position).copied().unwrap_or(usize::MAX),

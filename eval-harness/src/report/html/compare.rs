@@ -15,6 +15,7 @@ use crate::report::facts::Fact;
 use crate::report::transcript::Transcript;
 use crate::report::{SideBySide, wording};
 use crate::score::Outcome;
+use crate::sort::sort;
 use crate::stats::Range;
 use crate::text::shorten_middle;
 
@@ -114,7 +115,7 @@ fn write_cases(all: &SideBySide<'_>, out: &mut dyn Write) -> io::Result<()> {
         .filter(|&at| first[at].counts.declared > 0)
         .map(|at| (across(at).all(|other| is_alike(&first[at], other)), at))
         .collect();
-    order.sort_unstable();
+    sort(&mut order);
 
     let lines: Vec<_> = all.folders.iter().map(|folder| Lines::new(folder)).collect();
     let mut allowance = Allowance::new(EMBEDDED_BYTES);

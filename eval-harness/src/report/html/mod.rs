@@ -4,6 +4,7 @@ mod cases;
 mod charts;
 pub(super) mod compare;
 mod embed;
+#[cfg(feature = "endpoint")]
 pub(super) mod mutants;
 mod shell;
 mod text;
@@ -111,10 +112,10 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
 fn repeats(summary: &Summary<'_>) -> Table {
     let figures = &summary.decision.figures;
     let most = figures.pass_at_k.len() as u32;
-    let both = figures.pass_at_k.iter().zip(figures.pass_all_k.values());
+    let both = figures.pass_at_k.iter().zip(&figures.pass_all_k);
     let rows = both
-        .filter(|&((&k, _), _)| most > 1 && (k <= 5 || k % 10 == 0 || k == most))
-        .map(|((k, &at), &all)| vec![k.to_string(), wording::range(at), wording::range(all)]);
+        .filter(|&(&(k, _), _)| most > 1 && (k <= 5 || k % 10 == 0 || k == most))
+        .map(|(&(k, at), &(_, all))| vec![k.to_string(), wording::range(at), wording::range(all)]);
     let head = &["k", "pass@k: any of k passes", "pass^k: all k pass"];
     Table { title: "Repeated attempts".to_owned(), head, rows: rows.collect() }
 }

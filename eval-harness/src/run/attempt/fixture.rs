@@ -14,6 +14,7 @@ use crate::record::{Call, CallOrigin, Cause};
 use crate::run::panic::catch_panic;
 use crate::run::thread::start_thread;
 use crate::score::{Outcome, Unknown, describe_error};
+use crate::sort::sort;
 use crate::{files, text};
 
 /// Something expensive, such as a vector index, that is built when a case first asks for it and
@@ -208,7 +209,7 @@ fn summary(name: &str, traced: &Traced) -> Option<Call> {
     }
     let mut replies: Vec<_> =
         calls.iter().map(|call| call.key.then_fingerprint(call.reply)).collect();
-    replies.sort();
+    sort(&mut replies);
     Some(Call {
         key: Fingerprint::of(fixture_case(name)),
         reply: replies.into_iter().fold(Fingerprint::default(), Fingerprint::then_fingerprint),

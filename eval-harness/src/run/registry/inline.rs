@@ -1,7 +1,7 @@
 //! Building the JSON value of an inline row.
 
 use serde::Serialize;
-use serde_json::{Result, Value};
+use serde_json::{Map, Result, Value};
 
 pub fn value<T: Serialize + ?Sized>(value: &T) -> Result<Value> {
     serde_json::to_value(value)
@@ -12,5 +12,9 @@ pub fn array(items: Vec<Result<Value>>) -> Result<Value> {
 }
 
 pub fn object(fields: Vec<(&str, Result<Value>)>) -> Result<Value> {
-    fields.into_iter().map(|(key, value)| Ok((key, value?))).collect()
+    let mut object = Map::new();
+    for (key, value) in fields {
+        object.insert(key.to_owned(), value?);
+    }
+    Ok(object.into())
 }

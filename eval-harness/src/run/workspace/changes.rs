@@ -1,6 +1,6 @@
 //! How a workspace differs from the row's files: finding that, showing it, and doing it again.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -24,7 +24,7 @@ const DIFF_LIMIT: usize = 64 << 10;
 const GIT: &str = ".git";
 
 pub(super) fn find(folder: &Path, seed: &Placed, paths: &Paths) -> io::Result<Changes> {
-    let mut unseen: BTreeMap<_, _> = seed.iter().map(|(name, file)| (&**name, file)).collect();
+    let mut unseen: HashMap<_, _> = seed.iter().map(|(name, file)| (&**name, file)).collect();
     let (mut changes, mut room) = (Changes::new(), TEXT_LIMIT);
     for leaf in tree::leaves(folder)? {
         if leaf.name.split('/').any(|part| part == GIT) {
@@ -112,7 +112,7 @@ pub(super) fn apply(folder: &Path, changes: &Changes, paths: &Paths) -> io::Resu
 
 /// A unified diff, which names the files that it has no room for.
 pub(super) fn diff(changes: &Changes, seed: &Placed) -> String {
-    let seed: BTreeMap<_, _> = seed.iter().map(|(name, file)| (name, file)).collect();
+    let seed: HashMap<_, _> = seed.iter().map(|(name, file)| (name, file)).collect();
     let mut diff = String::new();
     for (name, change) in to_files(changes) {
         let before = seed.get(name).map(|file| file.bytes().unwrap_or_default());

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::data::File;
+use crate::sort::sort_by;
 
 /// Any binary file has millions of shorter runs of text, and none can hold a secret.
 const SHORTEST_TEXT: usize = 8;
@@ -41,7 +42,7 @@ pub(super) fn leaves(folder: &Path) -> io::Result<Vec<Leaf>> {
             }
         }
     }
-    leaves.sort_by(|a, b| a.name.cmp(&b.name));
+    sort_by(&mut leaves, |a, b| a.name.cmp(&b.name));
     Ok(leaves)
 }
 

@@ -2,6 +2,7 @@
 
 use super::cue::cues;
 use super::plain::{Plain, strip_word};
+use crate::sort::sort;
 
 const OPENING_MARKS: [char; 11] = ['*', '_', '(', '[', '{', '"', '\'', '`', '$', ':', '-'];
 const CLOSING_MARKS: [char; 9] = ['*', '_', ')', ']', '}', '"', '`', '$', ' '];
@@ -98,7 +99,7 @@ fn last_stated<'a>(plain: &'a Plain, lower: &str) -> Option<Label<'a>> {
     let verbs = VERBS.iter().flat_map(|verb| lower.match_indices(verb));
     let mut starts: Vec<_> = cued.chain(verbs.map(|(at, verb)| at + verb.len())).collect();
     starts.extend(plain.boxes.iter().map(|span| span.start));
-    starts.sort_unstable();
+    sort(&mut starts);
     let stated = |start: &usize| label(&plain.text[*start..], true).filter(|it| !it.is_rejected());
     let last = starts.iter().rev().find_map(stated)?;
     // In "\boxed{A} or \boxed{B}" the second does not replace the first.

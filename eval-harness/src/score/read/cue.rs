@@ -1,5 +1,7 @@
 //! The words with which a reply states its answer, such as "the answer is".
 
+use crate::sort::sort_by_key;
+
 const NOUNS: [&str; 12] = [
     "answer",
     "antwort",
@@ -62,7 +64,7 @@ pub(super) fn cues(lower: &str, more_nouns: &[&str]) -> Vec<Cue> {
             }
         }
     }
-    cues.sort_by_key(|cue| cue.end);
+    sort_by_key(&mut cues, |cue| cue.end);
     cues
 }
 

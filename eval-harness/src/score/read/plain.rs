@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::citation;
 use super::latex::{Command, command};
+use crate::sort::sort_by_key;
 
 /// The zero of each script's digits.
 const ZEROS: [u32; 19] = [
@@ -77,7 +78,7 @@ impl Plain {
         }
         let Writer { mut plain, groups, .. } = writer;
         plain.has_open_box = groups.iter().any(|group| matches!(group, Group::Box { .. }));
-        plain.boxes.sort_by_key(|span| span.start);
+        sort_by_key(&mut plain.boxes, |span| span.start);
         plain
     }
 }

@@ -1,18 +1,18 @@
 //! Compiling each pattern or schema once.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use crate::lock::locked;
 
 /// Bounds memory where every row has a source of its own.
 const CAPACITY: usize = 1024;
 
-pub(super) struct Cache<T>(Mutex<BTreeMap<String, Arc<T>>>);
+pub(super) struct Cache<T>(LazyLock<Mutex<HashMap<String, Arc<T>>>>);
 
 impl<T> Cache<T> {
     pub(super) const fn new() -> Self {
-        Self(Mutex::new(BTreeMap::new()))
+        Self(LazyLock::new(Mutex::default))
     }
 
     pub(super) fn get(
@@ -27,7 +27,7 @@ impl<T> Cache<T> {
         let compiled = Arc::new(compile()?);
         let mut entries = entries();
         if entries.len() >= CAPACITY {
-            entries.pop_last();
+            entries.clear();
         }
         entries.insert(source.to_owned(), Arc::clone(&compiled));
         Ok(compiled)

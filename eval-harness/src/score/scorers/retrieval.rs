@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::expected::Answers;
 use super::reply::{listed, nothing_to_check};
 use crate::score::Score;
+use crate::sort::sort;
 
 /// The share of `retrieved` that is `relevant`, as a [graded](Score::graded) score. Pass the first
 /// k for precision at k.
@@ -55,7 +56,7 @@ fn rank(
         let mut unseen: HashSet<&str> = relevant.iter().map(AsRef::as_ref).collect();
         let hits: Vec<_> = retrieved.iter().map(|id| unseen.remove(&**id)).collect();
         let mut missed: Vec<_> = unseen.into_iter().collect();
-        missed.sort_unstable();
+        sort(&mut missed);
         measure(&hits, &missed)
     });
     score.comparing(&retrieved.join(", "), &relevant.join(", "))
