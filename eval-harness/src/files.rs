@@ -179,3 +179,8 @@ pub(crate) fn json_cause(error: &serde_json::Error) -> String {
 pub(crate) fn is_same_folder(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
+
+/// Cargo, pytest and many others tag the folders that they can make again.
+pub(crate) fn is_cache(folder: &Path) -> bool {
+    folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
+}

@@ -26,6 +26,8 @@ const BEGUN: &str = ".begun";
 const FINISHED: &str = ".finished";
 /// Has a byte for each finished case, so that counting them takes no listing.
 const TALLY: &str = ".tally";
+/// There once the suite's test has made attempts, which no case's own process has seen.
+const WENT_FURTHER: &str = ".went-further";
 
 pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Result<Exit> {
     // The listing has applied the shard, by positions that one case alone does not have.
@@ -91,8 +93,8 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
         let _testing = files::lock(&path.join(".further"))?;
         let run = Run { results: read(path, &plan.cases)?, checkout: setup.checkout(), ..run };
         let mut whole = Running { plan, gate, run, context: own.context.clone(), ..own };
-        let goes_further = !whole.gate.further_attempts(&whole.run).is_empty();
-        if goes_further {
+        if !whole.gate.further_attempts(&whole.run).is_empty() {
+            files::overwrite(&path.join(WENT_FURTHER), |_| Ok(()))?;
             let started =
                 whole.start(Left { writer: Writer::share(path)?, rescore: None }, None)?;
             let ending = whole.test_the_suite(&started)?;
@@ -101,8 +103,9 @@ pub(super) fn run(setup: &Setup, run_id: &str, accept: Option<&Accept>) -> Resul
         let accepted = whole.settle()?;
         let of_whole = whole.gate.decide(&whole.run).after(accepted);
         let result = whole.report(&of_whole, Some(sources(setup)))?;
-        // The other cases' own processes fail for what is theirs.
-        if of_whole.reasons.keys().any(|reason| goes_further || !reason.is_of_one_case()) {
+        // The other cases' own processes fail for what they have seen.
+        let went_further = path.join(WENT_FURTHER).exists();
+        if of_whole.reasons.keys().any(|reason| went_further || !reason.is_of_one_case()) {
             console.finish(&decision.comparisons, &of_whole, &result);
             return Ok(Exit::Block);
         }
@@ -115,7 +118,9 @@ fn start_record(setup: &Setup, cases: &Cases, folder: &RunFolder, run_id: &str) 
     source::check_owner(setup, &folder.path)?;
     recordings::set_fresh_run_aside(setup, &folder.path)?;
     report::clear(&folder.path);
-    let _ = fs::remove_file(folder.path.join(TALLY));
+    for file in [TALLY, WENT_FURTHER] {
+        let _ = fs::remove_file(folder.path.join(file));
+    }
     for marks in [BEGUN, FINISHED, excerpts::FOLDER].map(|marks| folder.path.join(marks)) {
         let emptied = if marks.exists() { fs::remove_dir_all(&marks) } else { Ok(()) };
         emptied

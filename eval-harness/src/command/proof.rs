@@ -1,4 +1,4 @@
-//! Replaying a run before it is accepted, so that what CI will replay is known to give its verdicts.
+//! Replaying a run before it is accepted, so that what CI will replay is known to give its results.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -45,12 +45,12 @@ pub(super) fn replay(
     }
     for case in replay.running() {
         for index in 0..run.cases[case].attempts() {
-            let outcome = run.results[case].outcome(index);
-            if let Some(ended) = replay.results[case].get(index).filter(|it| it.outcome != outcome)
+            let both = run.results[case].get(index).zip(replay.results[case].get(index));
+            if let Some((then, now)) = both
+                && let Some(difference) = gate.replay_differs(then, now)
             {
-                let line = Lines::new(scratch.path()).get(ended)?;
-                let replayed =
-                    format!("it was {outcome}, and is {}\n{}", line.outcome, line.reason);
+                let line = Lines::new(scratch.path()).get(now)?;
+                let replayed = format!("{difference}\n{}", line.reason);
                 return Ok(Some(Refusal::DoesNotReplay { case: line.case, replayed }));
             }
         }

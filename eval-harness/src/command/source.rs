@@ -189,11 +189,13 @@ fn stored(
     let mut run = Run::new(header, cases, selection.apply(cases)?);
     run.results = read(&mut parts, cases, strictness, None)?;
     run.checkout.clone_from(&parts[0].checkout);
+    let labels = setup.header(cases)?.labels;
     for part in &parts {
-        run.is_stale = is_stale(setup, part)?;
+        // A label may be all that tells today's model from the run's.
+        run.is_stale = is_stale(setup, part)? || part.header.labels != labels;
         if run.is_stale && parts.len() > 1 {
-            return Err(refusal(part, "another build made this run, so it cannot be merged")
-                .help("merge with the binary and the tracked files that made it, or at its commit with a clean tree"));
+            return Err(refusal(part, "another build made this run, or other labels did, so it cannot be merged")
+                .help("merge with the binary, the labels and the tracked files that made it, or at its commit with a clean tree"));
         }
         if run.ending == Ending::Finished {
             run.ending = part.ending.clone();

@@ -6,9 +6,23 @@ use std::sync::Arc;
 
 use super::baseline::{Attempts, Baseline, Entry, Status, add_reasons};
 use super::rewrite::{self, Rewrite, Samples};
-use super::{Accepted, Change, Comparison, Decision, Reason, Refusal, check_edits};
+use super::{Accepted, Change, Comparison, Decision, Gate, Reason, Refusal, check_edits};
 use crate::record::{AcceptedAttempt, Aspect, Ended, Figure};
 use crate::sort::in_key_order;
+
+impl Gate {
+    /// How the attempt that ended as `then` would block if it were accepted and replayed as `now`.
+    pub(crate) fn replay_differs(&self, then: &Ended, now: &Ended) -> Option<String> {
+        if then.outcome != now.outcome {
+            return Some(format!("it was {}, and is {}", then.outcome, now.outcome));
+        }
+        then.scores().0.keys().chain(now.scores().0.keys()).find_map(|aspect| {
+            let (then, now) = (then.figure(aspect), now.figure(aspect));
+            (now < then - self.tests.margin(aspect))
+                .then(|| format!("its {aspect} was {then:.3}, and is {now:.3}"))
+        })
+    }
+}
 
 impl Decision<'_> {
     /// Whether accepting would lose a pass, lower an entry or loosen the gate.

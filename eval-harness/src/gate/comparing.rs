@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::baseline::{Attempts, Baseline, Entry, Status};
 use super::check_edits::{self, Regraded};
+use super::movement::Chance;
 use super::noise::NoiseTests;
 use super::pairing::Pairing;
 use super::{Change, Comparison, Edit, Finding, Loss, Movement, Policy, Reason};
@@ -91,7 +92,7 @@ impl Gate {
         };
         match comparison.entry {
             None => comparison.changes.push(Change::Added),
-            Some(entry) => self.find_changes(entry, &mut comparison),
+            Some(entry) => self.find_changes(entry, &mut comparison, self.chance(run)),
         }
         if is_new_breakdown(&comparison) {
             comparison.add_losses([Loss::Breakdown]);
@@ -101,7 +102,15 @@ impl Gate {
         comparison
     }
 
-    fn find_changes(&self, entry: &Entry, comparison: &mut Comparison<'_>) {
+    fn chance(&self, run: &Run) -> Chance {
+        match self.is_settled {
+            true => Chance::Settled,
+            false if run.header.is_fresh() => Chance::AskedAgain,
+            false => Chance::AskedIfChanged,
+        }
+    }
+
+    fn find_changes(&self, entry: &Entry, comparison: &mut Comparison<'_>, chance: Chance) {
         let Comparison { case, results, counts, .. } = *comparison;
         if comparison.moved_from.is_some() {
             comparison.changes.push(Change::Moved);
@@ -130,7 +139,7 @@ impl Gate {
         comparison.edit = edit(entry, comparison);
         if counts.declared > 0 && counts.unresolved() == 0 && !is_plainly_unchanged(entry, results)
         {
-            self.find_movement(entry, comparison);
+            self.find_movement(entry, comparison, chance);
         }
         if comparison.code_changed && !comparison.has(Change::Regression) {
             comparison.edit.get_or_insert(Edit::Code);
@@ -147,11 +156,10 @@ impl Gate {
     }
 
     /// The win, regression or changed check of a case whose declared attempts all have a verdict.
-    fn find_movement(&self, entry: &Entry, comparison: &mut Comparison<'_>) {
+    fn find_movement(&self, entry: &Entry, comparison: &mut Comparison<'_>, chance: Chance) {
         let Comparison { case, results, counts, .. } = *comparison;
         if comparison.edit.is_none() {
-            let movement =
-                Movement::new(entry, results, counts.declared, &self.tests, !self.is_settled);
+            let movement = Movement::new(entry, results, counts.declared, &self.tests, chance);
             comparison.is_open = movement.is_open();
             comparison.movement = Some(Box::new(movement));
         }

@@ -25,15 +25,25 @@ pub(crate) struct Move {
     pub(crate) is_strict: bool,
 }
 
+/// What chance had to do with the replies that are not the accepted ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Chance {
+    /// A reply is new only if its request is, so the system has changed.
+    AskedIfChanged,
+    /// Under `--fresh`, an unchanged system gets new replies too.
+    AskedAgain,
+    /// The run was just accepted, so only strict comparisons find anything.
+    Settled,
+}
+
 impl Movement {
-    /// Of a case whose `declared` attempts all have a verdict. Without `tests` for chance, as
-    /// right after accepting, only strict comparisons find anything.
+    /// Of a case whose `declared` attempts all have a verdict.
     pub(super) fn new(
         entry: &Entry,
         results: &Results,
         declared: u32,
         tests: &NoiseTests,
-        tests_chance: bool,
+        chance: Chance,
     ) -> Self {
         let attempts: Vec<_> = results.resolved().collect();
         let declared = declared as usize;
@@ -41,7 +51,8 @@ impl Movement {
         let (mut moves, mut most_used) = (Vec::new(), declared);
         for aspect in &aspects {
             let now: Vec<_> = attempts.iter().map(|ended| ended.figure(aspect)).collect();
-            let strict = strictly(entry, aspect, &attempts[..declared], tests.margin(aspect));
+            let strict =
+                strictly(entry, aspect, &attempts[..declared], tests.margin(aspect), chance);
             // One loss on accepted replies is proof, whatever the other attempts do.
             if let Some((strict, compared)) = &strict
                 && (*compared == declared || strict.finding == Finding::Drop)
@@ -52,8 +63,11 @@ impl Movement {
             let before = entry.sample(aspect);
             let series =
                 Series { aspect, before: &before, now: &now, declared, aspects: aspects.len() };
-            let (mut finding, used) =
-                if tests_chance { tests.case(&series) } else { (Finding::Noise, declared) };
+            let (mut finding, used) = if chance == Chance::Settled {
+                (Finding::Noise, declared)
+            } else {
+                tests.case(&series)
+            };
             if finding == Finding::Noise {
                 finding = strict.map_or(finding, |(strict, _)| strict.finding);
             }
@@ -96,20 +110,33 @@ fn aspects(entry: &Entry, attempts: &[&Ended]) -> Vec<Aspect> {
     distinct(aspects)
 }
 
+/// An entry of one attempt can prove no fall, so it holds a changed system to its parts as it does
+/// to its verdict.
+fn has_lost_part(entry: &Entry, aspect: &Aspect, ended: &Ended) -> bool {
+    entry.attempts == 1
+        && matches!(aspect, Aspect::Part(_))
+        && ended.figure(aspect) == 0.0
+        && entry.sample(aspect).mean() == 1.0
+        && entry.accepted().iter().all(|then| then.mark(aspect) == 1.0)
+}
+
 /// The move over the attempts that leave nothing to chance, and how many those are.
 fn strictly(
     entry: &Entry,
     aspect: &Aspect,
     attempts: &[&Ended],
     margin: f64,
+    chance: Chance,
 ) -> Option<(Move, usize)> {
     let (mut marks, mut now) = (Vec::new(), Vec::new());
     for (index, ended) in (0..).zip(attempts) {
         let calls_no_model = !entry.calls && ended.replies().is_none();
         let mark = if entry.attempts == 1 && (*aspect == Aspect::Verdict || calls_no_model) {
             Some(entry.sample(aspect).mean())
+        } else if let Some(then) = entry.replayed(index, ended) {
+            Some(then.mark(aspect))
         } else {
-            entry.replayed(index, ended).map(|then| then.mark(aspect))
+            (chance == Chance::AskedIfChanged && has_lost_part(entry, aspect, ended)).then_some(1.0)
         };
         if let Some(mark) = mark {
             marks.push(mark);

@@ -97,7 +97,7 @@ impl Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Count => "wrong case count",
-            Self::Stale => "results of another build",
+            Self::Stale => "results of another build, or of other labels",
             Self::Interrupted => "interrupted",
             Self::Stopped => "stopped early",
             Self::Unresolved => "unresolved",

@@ -107,7 +107,7 @@ impl Term<'_> {
     /// How many attempts count after so many doublings. More than the entry has would add little.
     fn attempts(&self, doublings: u32, most: u32) -> u32 {
         let declared = self.comparison.counts.declared;
-        if self.moved.is_strict {
+        if !is_left_to_chance(self.comparison, self.moved) {
             return declared;
         }
         declared.saturating_mul(1 << doublings).min(most).min(self.entry.attempts).max(declared)
@@ -177,7 +177,8 @@ fn without_a_pass(
     if comparisons.iter().any(is_told) {
         return Ok(None);
     }
-    let is_tried = |term: &&Term<'_>| term.entry.passes > 0 && !term.moved.is_strict;
+    let is_tried =
+        |term: &&Term<'_>| term.entry.passes > 0 && is_left_to_chance(term.comparison, term.moved);
     let terms: Vec<_> = verdicts.iter().filter(is_tried).collect();
     if terms.is_empty() {
         return Ok(None);

@@ -85,7 +85,9 @@ impl Summary<'_> {
                 )
             });
         }
-        add(run.is_stale, &|| "Anything about this build: another made the results.".to_owned());
+        add(run.is_stale, &|| {
+            "Anything about this build: another made the results, or other labels did.".to_owned()
+        });
         add(!run.scope.is_whole, &|| {
             let pinned = count(run.cases.pinned, "case");
             format!("The whole suite: the run covers {} of {pinned}.", run.scope.cases.len())

@@ -114,3 +114,40 @@ fn a_run_that_passes_live_passes_in_replay_and_a_merge_is_finished_by_resuming()
     shards().blocks(&["unresolved"]);
     assert_eq!(puppet.run(&["--resume", "--from", "merged"]).exits(0).report()["live_calls"], 0);
 }
+
+#[test]
+fn accepting_in_parts_does_not_hide_a_broad_drop() {
+    // Too few for their first attempts to prove it.
+    let ids = Puppet::numbered(12);
+    // Each case fails `failures` of every five attempts, and not all at the same one.
+    let scripts = |failures: usize| -> String {
+        let step = |at: usize| if at % 5 < failures { 'F' } else { 'P' };
+        let script = |(nth, id)| format!("{id}={} ", String::from_iter((nth..nth + 60).map(step)));
+        ids.split_whitespace().enumerate().map(script).collect()
+    };
+    let puppet = Puppet::new("drop-in-parts", &ids);
+    puppet.set(json!({"baseline_attempts": 20, "prompt": "one"})).script(&scripts(1));
+    puppet.run(&["--live", "--accept"]).exits(0);
+    puppet.set(json!({"prompt": "two"})).script(&scripts(2));
+    puppet.run(&["--live"]).blocks(&["broad_drop"]);
+    for shard in ["1/2", "2/2"] {
+        puppet.run(&["--accept", "--shard", shard]).exits(0);
+    }
+    puppet.run(&[]).blocks(&["broad_drop"]);
+}
+
+#[test]
+fn a_run_under_other_labels_neither_passes_nor_is_topped_up() {
+    let puppet = Puppet::new("other-labels", "a b");
+    puppet.set(json!({"model": "a", "prompt": "one"})).run(&["--live", "--accept"]).exits(0);
+    puppet.set(json!({"model": "b"})).run(&["--from", "last"]).blocks(&["stale"]);
+    puppet.run(&["--from", "last", "--rescore"]).blocks(&["stale"]);
+
+    puppet.set(json!({"model": "a", "baseline_attempts": 5})).run(&["--out=of-a"]).exits(1);
+    puppet.set(json!({"model": "b"})).script("a=F b=F").calls();
+    let accept = ["--from=of-a", "--live", "--accept"];
+    puppet.run(&accept).exits(1).says("other labels");
+    assert_eq!(puppet.calls(), [""; 0]);
+    puppet.set(json!({"model": "a"})).script("").run(&accept).exits(0);
+    assert_eq!(puppet.entry("a")["passes"], 5);
+}

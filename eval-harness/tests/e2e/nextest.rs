@@ -76,3 +76,22 @@ fn partitions_are_partial_until_merged() {
     puppet.run(&["--from", "1", "2"]).blocks(&["floor"]);
     puppet.run(&["--from", "2"]).blocks(&["unresolved", "floor"]);
 }
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn a_retry_does_not_pass_a_failure_among_the_suites_further_attempts() {
+    let ids = Puppet::numbered(12);
+    let others = |scripts: [&str; 3]| -> String {
+        let each = ids.split_whitespace().zip(scripts.iter().cycle());
+        each.map(|(id, script)| format!("{id}={} ", script.repeat(15))).collect()
+    };
+    let puppet = Puppet::with_source("nextest-further", &ids);
+    puppet.set(json!({"baseline_attempts": 20})).patch("c00", &json!({"critical": true}));
+    puppet.build();
+    puppet.script(&(others(["PFPF"; 3]) + "c00=P")).accept();
+
+    // The others start badly, so the suite asks for more attempts than `c00` does.
+    puppet.script(&(others(["PFPF", "FPFP", "FFPP"]) + "c00=PPPFP"));
+    puppet.run(&[]).blocks(&["critical_failure"]);
+    nextest(&puppet, &["--retries", "1"], &[]).exits(FAILED).says("critical failure");
+}

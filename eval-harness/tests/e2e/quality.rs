@@ -82,3 +82,30 @@ fn flips_both_ways_on_new_replies_look_like_noise() {
     puppet.script("a=F b=F").run(&["--fresh"]).exits(1).never_says(advice);
     puppet.script("b=F").run(&["--fresh"]).exits(1).says("looks like noise").says(advice);
 }
+
+#[test]
+fn an_entry_of_one_attempt_holds_a_changed_system_to_its_parts_and_lets_an_unchanged_one_vary() {
+    let puppet = Puppet::new("part-on-new-replies", "a b");
+    puppet.set(json!({"parts": "xyz", "prompt": "one"})).script("a=:xy b=:xyz");
+    puppet.run(&["--live", "--accept"]).exits(0);
+    puppet.script("a=:xz b=:xyz");
+    assert_eq!(puppet.run(&["--fresh"]).exits(0).report()["suspected"], names("a"));
+
+    let edited = puppet.set(json!({"prompt": "two"})).run(&["--live"]);
+    assert_eq!(edited.says("part y fell").blocks(&["regression"])["regressions"], names("a"));
+    puppet.run(&["--accept"]).blocks(&["regression", "not_accepted"]);
+
+    // A part that the accepted attempt failed by chance is no loss.
+    puppet.set(json!({"prompt": "one"})).run(&["--fresh", "--accept"]).exits(0);
+    puppet.set(json!({"prompt": "three"})).run(&["--live"]).exits(0);
+}
+
+#[test]
+fn a_run_whose_value_is_lower_in_replay_is_not_accepted() {
+    let puppet = Puppet::new("lower-in-replay", "a");
+    puppet.set(json!({"scorer": "graded", "prompt": "one"})).script("a=:0.96");
+    puppet.run(&["--live"]).exits(1);
+    let refused = puppet.set(json!({"loses": "9"})).run(&["--accept", "--from=last"]);
+    refused.exits(1).says("its value was 0.960, and is 0.600");
+    assert!(!puppet.path(BASELINE).exists());
+}

@@ -6,8 +6,9 @@ use crate::kit::{BASELINE, Project, Puppet, Ran, names};
 
 fn shards(puppet: &Puppet, count: usize) {
     for shard in 1..=count {
-        let ran =
-            puppet.run(&[&format!("--shard={shard}/{count}"), &format!("--out=target/{shard}")]);
+        // One thread, so that each record has its cases in order.
+        let (shard, out) = (format!("--shard={shard}/{count}"), format!("--out=target/{shard}"));
+        let ran = puppet.run(&[&shard, &out, "--test-threads=1"]);
         assert_eq!(ran.report()["partial"], true);
     }
 }
@@ -55,7 +56,7 @@ fn a_repeated_result_other_data_other_labels_or_damage_is_bad_input() {
     puppet
         .run(&["--from", "target/1", "target/2", "target/1"])
         .exits(2)
-        .says("a second result for attempt 0 of `set::");
+        .says("a second result for attempt 0 of `set::a`");
     puppet
         .run(&["--from", "target/1", "target/2", "--out", "target/2"])
         .exits(2)

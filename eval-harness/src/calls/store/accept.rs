@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::case::{CaseRecordings, Source, part_path};
 use super::file::HEADER;
-use super::folder::Store;
+use super::folder::{Store, is_fixture_stem};
 use super::in_use::InUse;
 use super::pack::Packer;
 use super::shared::{self, Census, SharedValues};
@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Transaction};
 use crate::fingerprint::Fingerprint;
 use crate::record::Stage;
-use crate::sort::distinct;
+use crate::sort::{distinct, in_key_order};
 
 /// A larger file goes on in another, since GitHub refuses those of 100 MB.
 const LARGEST_FILE: usize = 32 << 20;
@@ -26,6 +26,7 @@ struct Merged {
     recordings: CaseRecordings,
     /// Whether its files must change, if the run is to replay from them alone and without complaint.
     must_change: bool,
+    replaces_a_reply: bool,
 }
 
 impl Store {
@@ -67,7 +68,7 @@ impl Store {
         let (mut census, mut changing, mut needed) =
             (Census::default(), Vec::new(), HashSet::new());
         for stem in &stems {
-            let Merged { recordings, must_change } = self.merged(stem, sources, in_use)?;
+            let Merged { recordings, must_change, .. } = self.merged(stem, sources, in_use)?;
             let keeps = |recording: &Recording| in_use.keeps(stem, recording.key());
             let mut before = Value::Null;
             census.begin_case();
@@ -96,6 +97,20 @@ impl Store {
         self.keep_shared(&needed, &chosen, transaction)
     }
 
+    /// A fixture of `in_use` to which `sources` give other replies than this store does.
+    pub(crate) fn replaced_fixture(
+        &self,
+        sources: &[Store],
+        in_use: &InUse,
+    ) -> Result<Option<String>> {
+        for (stem, used) in in_key_order(&in_use.cases) {
+            if is_fixture_stem(stem) && self.merged(stem, sources, in_use)?.replaces_a_reply {
+                return Ok(Some(used.name.clone()));
+            }
+        }
+        Ok(None)
+    }
+
     fn merged(&self, stem: &str, sources: &[Store], in_use: &InUse) -> Result<Merged> {
         let read = |store: &Store, into: &mut CaseRecordings| {
             let mut stems = in_use.moves.get(stem).map(String::as_str).into_iter().chain([stem]);
@@ -116,6 +131,9 @@ impl Store {
         arriving.retain(|key, _| in_use.uses(stem, *key));
         must_change |=
             arriving.iter().any(|(key, new)| own.get(key).map(|it| facts(it)) != Some(facts(new)));
+        let replaces_a_reply = arriving.iter().any(|(key, new)| {
+            own.get(key).is_some_and(|old| old.reply_fingerprint() != new.reply_fingerprint())
+        });
         let keys = arriving.into_keys().collect();
         recordings.add_only(incoming, keys);
 
@@ -134,7 +152,7 @@ impl Store {
             .help("if the run was made elsewhere with --live, bring its recordings here too")
             .help("otherwise run again with --live"));
         }
-        Ok(Merged { recordings, must_change })
+        Ok(Merged { recordings, must_change, replaces_a_reply })
     }
 
     /// Makes the `recordings` that it `keeps` the only ones of `stem`, and returns the shared values

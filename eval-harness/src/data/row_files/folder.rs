@@ -108,8 +108,8 @@ impl Folder {
         if !inner.is_empty() && self.path.join(path).is_symlink() {
             return Err(format!("{} is a link to a folder: copy the folder in", quoted(path)));
         }
-        // Cargo marks its `target` so. Building in a seed folder is then no edit of the row.
-        if !inner.is_empty() && found.join("CACHEDIR.TAG").exists() {
+        // Building or running tests in a seed folder is no edit of the row.
+        if !inner.is_empty() && crate::files::is_cache(&found) {
             return Ok(());
         }
         for name in Self::names_in(&found).map_err(unreadable)? {

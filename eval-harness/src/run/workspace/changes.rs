@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use similar::TextDiff;
 
-use super::tree::{self, Leaf, Placed};
+use super::tree::{self, GIT, Leaf, Placed};
 use crate::calls::Paths;
 use crate::data::File;
 use crate::fingerprint::Fingerprint;
@@ -20,14 +20,12 @@ const TEXT_LIMIT: usize = 1 << 20;
 const FILE_LIMIT: u64 = 256 << 20;
 const DIFF_LIMIT: usize = 64 << 10;
 
-/// git's own files differ from one run to the next, so they count as one that is always the same.
-const GIT: &str = ".git";
-
 pub(super) fn find(folder: &Path, seed: &Placed, paths: &Paths) -> io::Result<Changes> {
     let mut unseen: HashMap<_, _> = seed.iter().map(|(name, file)| (&**name, file)).collect();
     let (mut changes, mut room) = (Changes::new(), TEXT_LIMIT);
     for leaf in tree::leaves(folder)? {
-        if leaf.name.split('/').any(|part| part == GIT) {
+        if leaf.is_of_git() {
+            // git's own files differ from one run to the next, so they count as one that never does.
             changes.insert(GIT.to_owned(), FileChange::Opaque(Fingerprint::default()));
         } else if let Some(change) = change_of(&leaf, unseen.remove(&*leaf.name), paths)? {
             changes.insert(leaf.name, within(&mut room, change));

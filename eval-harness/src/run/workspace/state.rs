@@ -120,7 +120,7 @@ impl Workspace {
         }
         state.copies += 1;
         let copy = path.with_file_name(format!("check-{}", state.copies)).join(NAME);
-        tree::copy(&path, &copy, &|_| {}).map(|()| copy)
+        tree::copy(&path, &copy).map(|()| copy)
     }
 
     /// Ends its processes and removes it, leaving no record.
@@ -222,7 +222,7 @@ impl State {
             tree::remove(&kept)?;
             if !is_pass {
                 // Run folders are uploaded, and an application may have saved its key.
-                tree::copy(&path, &kept, &|text| caller.redact(text))?;
+                tree::copy_redacted(&path, &kept, &|text| caller.redact(text))?;
                 used.kept_at = Some(kept.display().to_string());
             }
         }

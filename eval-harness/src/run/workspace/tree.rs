@@ -5,10 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::data::File;
+use crate::files::is_cache;
 use crate::sort::sort_by;
 
 /// Any binary file has millions of shorter runs of text, and none can hold a secret.
 const SHORTEST_TEXT: usize = 8;
+
+pub(super) const GIT: &str = ".git";
 
 /// Files, each under its path in a workspace.
 pub(in crate::run) type Placed = [(String, File)];
@@ -19,6 +22,12 @@ pub(super) struct Leaf {
     pub(super) name: String,
     pub(super) path: PathBuf,
     pub(super) metadata: Metadata,
+}
+
+impl Leaf {
+    pub(super) fn is_of_git(&self) -> bool {
+        self.name.split('/').any(|part| part == GIT)
+    }
 }
 
 /// All that is under `folder`, in order, but for caches. Links are not followed.
@@ -46,15 +55,37 @@ pub(super) fn leaves(folder: &Path) -> io::Result<Vec<Leaf>> {
     Ok(leaves)
 }
 
-/// Cargo, pytest and many others tag the folders that they can make again.
-fn is_cache(folder: &Path) -> bool {
-    folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
+/// Copies all but caches.
+pub(in crate::run) fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    copy_leaves(leaves(from)?, from, to, &|_| {})
 }
 
-/// Copies all but caches, with `edit` applied to the text in each file.
-pub(in crate::run) fn copy(from: &Path, to: &Path, edit: &dyn Fn(&mut String)) -> io::Result<()> {
+/// Copies with `redact` applied to the text in each file. It leaves out what that cannot reach:
+/// git's compressed files, and whatever has a secret in its path or its link.
+pub(super) fn copy_redacted(
+    from: &Path,
+    to: &Path,
+    redact: &dyn Fn(&mut String),
+) -> io::Result<()> {
+    let mut leaves = leaves(from)?;
+    leaves.retain(|leaf| {
+        let link = fs::read_link(&leaf.path).unwrap_or_default();
+        let names = format!("{} {}", leaf.name, link.display());
+        let mut redacted = names.clone();
+        redact(&mut redacted);
+        redacted == names && !leaf.is_of_git()
+    });
+    copy_leaves(leaves, from, to, redact)
+}
+
+fn copy_leaves(
+    leaves: Vec<Leaf>,
+    from: &Path,
+    to: &Path,
+    edit: &dyn Fn(&mut String),
+) -> io::Result<()> {
     fs::create_dir_all(to)?;
-    for Leaf { path, metadata, .. } in leaves(from)? {
+    for Leaf { path, metadata, .. } in leaves {
         let target = to.join(path.strip_prefix(from).map_err(io::Error::other)?);
         fs::create_dir_all(target.parent().unwrap_or(to))?;
         if metadata.is_dir() {

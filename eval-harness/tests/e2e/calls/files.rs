@@ -144,3 +144,22 @@ fn stored_recordings_of_version_2_replay_and_give_their_requests() {
     app.project.edit("rows.jsonl", "talk 3 of apples", "talk 3 of quinces");
     app.run(&[], &variables).says("of apples, turn 0").never_says("Rule 1:");
 }
+
+#[test]
+fn accepting_a_part_of_a_fresh_run_leaves_no_case_without_its_fixture() {
+    let summaries = AtomicUsize::new(0);
+    let app = App::new("fresh-fixture", &["summed 1", "summed 2", "summed 3"], move |request| {
+        match last_said(request).starts_with("sum up") {
+            true => says(&summaries.fetch_add(1, SeqCst).to_string()),
+            false => says("yes"),
+        }
+    });
+    app.run(&ACCEPT, &[]).exits(0);
+    let before = app.recordings();
+    app.run(&["--fresh", "--accept", "r0"], &[]).exits(2).says("left out `app::r1`");
+    assert_eq!(app.recordings(), before);
+
+    app.run(&["--fresh", "--accept", "app::"], &[]).exits(0);
+    assert_ne!(app.recordings(), before);
+    app.run(&[], &[]).exits(0);
+}

@@ -101,3 +101,24 @@ fn a_check_that_hangs_fails_and_one_that_cannot_start_is_unknown() {
     assert_outcomes(run("sleep 600").says("did not end in time"), "fail");
     assert_outcomes(run("no-such-program").says("cannot run `no-such-program`"), "unknown");
 }
+
+#[test]
+fn a_kept_workspace_holds_no_secret_in_a_name_a_link_or_a_repository() {
+    let solution = "echo $SOME_API_KEY > .env; git init -q; git add .env; touch x-$SOME_API_KEY; \
+                    ln -s /run/$SOME_API_KEY link; ln -s src/a harmless";
+    let project = project("workspace-hidden-secret", "tasks", &[scripted(solution)]);
+    let ran = Ran::of(project.evals(&[]).env("SOME_API_KEY", "canary-0123456789abcdef"));
+    let kept = project.path(attempts(&ran)[0]["workspace"]["kept_at"].as_str().unwrap());
+    let mut names: Vec<_> = kept.read_dir().unwrap().map(|it| it.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, [".env", "harmless", "src", "test.sh"]);
+}
+
+#[test]
+fn a_cache_in_a_rows_folder_is_no_part_of_the_row() {
+    let row = json!({"input": "echo good > src/a", "files": "seed"});
+    let project = project("workspace-seed-cache", "tasks", &[row]);
+    project.write("seed/test.sh", "grep -q good src/a").write("seed/src/a", "bad");
+    assert_outcomes(project.run(&["--accept"]).exits(0), "pass");
+    project.write("seed/__pycache__/a.pyc", "").run(&[]).exits(0);
+}

@@ -76,6 +76,7 @@ fn wait_for(file: &str) {
 fn act(row: &Row, attempt: &Attempt) -> Result<String, Failure> {
     static FIRST_BASE: OnceLock<String> = OnceLock::new();
     static INDEX: Fixture<usize> = Fixture::new("index");
+    static SUMMARY: Fixture<String> = Fixture::new("summary");
     let (base, input) = (endpoint(attempt), &*row.input);
     let number = input.split(' ').nth(1).and_then(|word| word.parse().ok()).unwrap_or(1);
     let lost = || Err::<String, _>(Unknown::new("the service is down"));
@@ -83,6 +84,10 @@ fn act(row: &Row, attempt: &Attempt) -> Result<String, Failure> {
         "talk" => talk(&base, input, number),
         "transcript" => transcript(&base, number),
         "embed" => Ok(INDEX.get(attempt, move |setup| embed(&endpoint(setup), number)).map(|_| "yes")?.into()),
+        "summed" => {
+            let summary = SUMMARY.get(attempt, |setup| talk(&endpoint(setup), "sum up", 1))?;
+            talk(&base, &format!("{input}: {summary}"), 1)
+        }
         "unwrap" => Ok(lost().unwrap()),
         "unwrap-elsewhere" => Ok(std::thread::spawn(move || lost().expect("no reply")).join().unwrap()),
         "mention" => panic!("broke after `{}`", lost().unwrap_err().to_string().len()),
