@@ -87,9 +87,7 @@ pub(crate) fn sort_keys(value: &mut serde_json::Value) {
 
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    use sha2::{Digest, Sha256};
-
-    Sha256::digest(bytes).iter().fold(String::new(), |mut digits, byte| {
+    hmac_sha256::Hash::hash(bytes.as_ref()).iter().fold(String::new(), |mut digits, byte| {
         let _ = write!(digits, "{byte:02x}");
         digits
     })

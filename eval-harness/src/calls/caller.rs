@@ -1,9 +1,10 @@
 //! The handle through which one party to an attempt makes its calls.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -37,7 +38,7 @@ struct Shared {
     context: Arc<Context>,
     trace: Trace,
     state: Mutex<CallState>,
-    packer: Mutex<Packer>,
+    packer: LazyLock<Box<Mutex<Packer>>>,
 }
 
 pub(super) struct CallState {
@@ -54,7 +55,8 @@ pub(super) struct CallState {
     pub(super) secrets: Secrets,
     pub(super) pinned: HashMap<String, Arc<OnceLock<Option<Box<RawValue>>>>>,
     pub(super) endpoints: Vec<Endpoint>,
-    pub(super) journal: Journal,
+    /// Many attempts make no call, and never need one.
+    pub(super) journal: LazyCell<Box<Journal>>,
     pub(super) paths: Paths,
     pub(super) has_missed: bool,
     pub(super) missed: Option<Box<Missed>>,
@@ -106,7 +108,7 @@ impl Caller {
             secrets: context.calls.secrets.clone(),
             pinned: HashMap::new(),
             endpoints: Vec::new(),
-            journal: Journal::default(),
+            journal: LazyCell::default(),
             paths: Paths::default(),
             has_missed: false,
             missed: None,
@@ -119,7 +121,7 @@ impl Caller {
             context,
             trace: Trace::new(timeout),
             state: state.into(),
-            packer: Mutex::default(),
+            packer: LazyLock::default(),
         };
         Self { shared: Arc::new(shared), stage: Stage::System }
     }

@@ -4,7 +4,7 @@
 //! are written here, since its list of failures cannot be shortened and would bury the decision.
 
 use std::fmt::Write as _;
-use std::io::Write;
+use std::io::{Stdout, Write};
 use std::time::Instant;
 
 use anstream::{AutoStream, ColorChoice};
@@ -31,6 +31,7 @@ enum TestLine {
 pub(super) struct Console {
     arguments: Arguments,
     started: Instant,
+    has_colours: bool,
     /// The positions of the cases that have a line.
     shown: Vec<usize>,
     filtered_out: usize,
@@ -83,6 +84,7 @@ impl Console {
         let shown: Vec<_> =
             scope.cases.iter().copied().filter(|&case| scope.shows(&cases[case])).collect();
         Ok(Self {
+            has_colours: stdout(colours(&arguments)).current_choice() != ColorChoice::Never,
             arguments,
             started: Instant::now(),
             filtered_out: if cases.pin_holds() { cases.pinned - shown.len() } else { 0 },
@@ -112,7 +114,7 @@ impl Console {
             let comparison = gate.compare(run, self.shown[line]);
             self.write_line(&comparison.case.name, &TestLine::of(&comparison), &mut text);
         }
-        write_styled(&self.arguments, &text);
+        print_lines(&text);
     }
 
     /// Prints the lines that are left of `comparisons`, the line of `decision`, and `result`.
@@ -147,12 +149,12 @@ impl Console {
         }
         let mut text = String::new();
         lines.for_each(|(name, line)| self.write_line(name, &line, &mut text));
+        print_lines(&text);
         let ((_, style, word, _), [passed, failed, ignored]) = (gate().looks(), self.counts);
         let gap = if self.arguments.format == Some(FormatSetting::Terse) { "\n\n" } else { "\n" };
-        let _ = writeln!(
-            text,
+        let text = format!(
             "{gap}{result}\ntest result: {style}{word}{style:#}. {passed} passed; {failed} failed; \
-             {ignored} ignored; 0 measured; {} filtered out; finished in {:.2}s\n",
+             {ignored} ignored; 0 measured; {} filtered out; finished in {:.2}s\n\n",
             self.filtered_out,
             self.started.elapsed().as_secs_f64()
         );
@@ -168,6 +170,7 @@ impl Console {
             let _ = writeln!(text, "\nrunning {}", count(self.shown.len() + 1, "test"));
         }
         let ((kind, style, word, mark), width) = (line.looks(), self.name_width);
+        let style = if self.has_colours { style } else { Style::new() };
         self.counts[kind] += 1;
         let _ = match line {
             _ if self.arguments.format == Some(FormatSetting::Terse) => {
@@ -223,7 +226,16 @@ pub(super) fn show(setup: &Setup, text: &str) {
 
 fn write_styled(arguments: &Arguments, text: &str) {
     // A reader that has gone is no fault of the suite.
-    let _ = AutoStream::new(std::io::stdout(), colours(arguments)).write_all(text.as_bytes());
+    let _ = stdout(colours(arguments)).write_all(text.as_bytes());
+}
+
+/// Test lines have colours only where those are wanted. Stripping them would take a write for each.
+fn print_lines(text: &str) {
+    let _ = stdout(ColorChoice::Always).write_all(text.as_bytes());
+}
+
+fn stdout(colours: ColorChoice) -> AutoStream<Stdout> {
+    AutoStream::new(std::io::stdout(), colours)
 }
 
 fn colours(arguments: &Arguments) -> ColorChoice {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use super::console::Console;
@@ -58,15 +58,17 @@ pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Re
         source::check_owner(setup, out)?;
         report::clear(out);
     }
+    let hashed = OnceLock::new();
+    let hash = || hashed.get_or_init(|| sources(setup));
     thread::scope(|scope| {
         // Beside the run, since git and SHA-256 each take as long as a small suite.
         scope.spawn(|| setup.checkout());
-        let hashing = scope.spawn(|| sources(setup));
+
         // Not while reading stored runs, of which the oldest may be one.
         if matches!(source, Source::New) {
             scope.spawn(|| setup.runs().prune(&setup.out));
         }
-        let (plan, gate) = setup.load(accept.is_some())?;
+        let (plan, gate) = setup.load_and(accept.is_some(), &|| _ = scope.spawn(hash))?;
         let Opened { run, folder, left } = if plan.cases.pin_holds() {
             source::open(setup, source, &plan.cases, accept.is_some())?
         } else {
@@ -87,8 +89,8 @@ pub(super) fn run(setup: &Setup, source: &Source, accept: Option<&Accept>) -> Re
         left.map_or(Ok(()), |left| running.finish(left, &mut console))?;
         let accepted = running.settle()?;
         let decision = running.gate.decide(&running.run).after(accepted);
-        let hashed = hashing.join().ok().filter(|_| !decision.is_accepted());
-        let result = running.report(&decision, Some(hashed.unwrap_or_else(|| sources(setup))))?;
+        let sources = if decision.is_accepted() { sources(setup) } else { hash().clone() };
+        let result = running.report(&decision, Some(sources))?;
         console.finish(&decision.comparisons, &decision, &result);
         Ok(Exit::pass_if(decision.passes()))
     })

@@ -111,8 +111,21 @@ impl Setup {
 
     /// The whole plan, and the gate that holds it to the whole baseline.
     pub(super) fn load(&self, is_accepting: bool) -> Result<(Arc<Plan>, Gate)> {
+        self.load_and(is_accepting, &|| {})
+    }
+
+    /// The same, calling `on_idle` once the baseline is read. The data takes longer.
+    pub(super) fn load_and(
+        &self,
+        is_accepting: bool,
+        on_idle: &(dyn Fn() + Sync),
+    ) -> Result<(Arc<Plan>, Gate)> {
         let (plan, baseline) = std::thread::scope(|scope| {
-            let reading = scope.spawn(|| self.baseline(is_accepting));
+            let reading = scope.spawn(|| {
+                let baseline = self.baseline(is_accepting);
+                on_idle();
+                baseline
+            });
             let plan = Plan::load(&self.target, self.suite.defaults);
             (plan, reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });

@@ -1,5 +1,6 @@
 //! What a handle tells the journal, and asks of it.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -120,6 +121,10 @@ impl Caller {
 
     /// Puts the trajectory into `traced`, unless that has it from the attempt's own process.
     pub(in crate::calls) fn keep_trajectory(&self, traced: &mut Traced) {
+        let is_used = LazyCell::get(&self.state().journal).is_some();
+        if !is_used {
+            return;
+        }
         traced.trajectory = self.trajectory_to_keep().or(traced.trajectory.take());
         let digest = traced.trajectory.as_ref().and_then(|trajectory| trajectory.digest);
         let journal = std::mem::take(&mut self.state().journal);

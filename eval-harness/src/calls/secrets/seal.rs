@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use hmac_sha256::Hash;
 use serde::de::IgnoredAny;
-use sha2::{Digest, Sha256};
 
 use super::known::{REDACTED, Secrets, variables};
 use super::spelling;
@@ -132,7 +132,8 @@ fn digest(salt: Fingerprint, secret: &str, taken: &str) -> String {
 /// SHA-256 in counter mode, which is its own inverse. No two texts share a `digest`, so no two
 /// share a key stream.
 fn cipher(bytes: impl Iterator<Item = u8>, secret: &str, digest: &str) -> Vec<u8> {
-    let stream = (0u64..).flat_map(|block| Sha256::digest(format!("{digest} {block} {secret}")));
+    let stream =
+        (0u64..).flat_map(|block| Hash::hash(format!("{digest} {block} {secret}").as_bytes()));
     bytes.zip(stream).map(|(byte, key)| byte ^ key).collect()
 }
 
