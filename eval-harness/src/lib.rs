@@ -68,29 +68,9 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
-// Small things that any folder may use.
-mod error;
-mod feature;
-mod files;
-mod fingerprint;
-mod json_lines;
-mod lock;
-mod sort;
-mod stats;
-mod text;
-
 // Each folder imports only those above it: see `docs/architecture.md`.
-mod provider;
-
-mod score;
-
-mod data;
-
-mod record;
-
-mod gate;
-
-mod report;
+use eval_harness_core::{data, gate, provider, record, report, score};
+use eval_harness_core::{error, files, fingerprint, json_lines, lock, sort, text};
 
 mod calls;
 

@@ -55,11 +55,13 @@ struct Library(BTreeMap<ModulePath, Names>);
 
 impl Library {
     fn read() -> Self {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let (mut paths, mut modules) = (vec![source.clone()], BTreeMap::new());
+        // The two crates have no module name in common, and read as one whose root is eval-harness's.
+        let sources = ["src", "core/src"].map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it));
+        let (mut paths, mut modules) = (sources.to_vec(), BTreeMap::new());
         while let Some(path) = paths.pop() {
-            let stem: PathBuf = path.strip_prefix(&source).unwrap().with_extension("");
-            if stem.ends_with("tests") {
+            let inner = sources.iter().find_map(|source| path.strip_prefix(source).ok());
+            let stem: PathBuf = inner.unwrap().with_extension("");
+            if stem.ends_with("tests") || path.ends_with("core/src/lib.rs") {
                 continue;
             } else if path.is_dir() {
                 paths.extend(path.read_dir().unwrap().map(|child| child.unwrap().path()));

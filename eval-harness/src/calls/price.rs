@@ -134,16 +134,18 @@ impl Prices {
         for (model, tokens) in consulted {
             usage += self.priced(model, Some(*tokens));
         }
-        Usage { cost_usd: stated.or(usage.cost_usd), ..usage }
+        stated.map_or(usage, |usd| usage.cost(usd))
     }
 
     fn priced(&self, model: &str, tokens: Option<Tokens>) -> Usage {
         let price = self.0.get(model);
-        let Some(tokens) = tokens else {
-            let cost_usd = price.and_then(|price| price.uncounted_call);
-            return Usage { cost_usd, ..Usage::default() };
+        let (usage, cost_usd) = match tokens {
+            Some(tokens) => (
+                Usage::tokens(tokens.all_input(), tokens.output),
+                price.map(|price| price.of(tokens)),
+            ),
+            None => (Usage::default(), price.and_then(|price| price.uncounted_call)),
         };
-        let cost_usd = price.map(|price| price.of(tokens));
-        Usage { input_tokens: tokens.all_input(), output_tokens: tokens.output, cost_usd }
+        cost_usd.map_or(usage, |usd| usage.cost(usd))
     }
 }

@@ -6,14 +6,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::proof::Proof;
+use super::recordings;
 use super::request::Accept;
 use super::setup::Setup;
-use super::{proof, recordings};
 use crate::calls::{InUse, Store};
 use crate::error::{Error, Result};
 use crate::files::{self, Transaction};
 use crate::gate::{Accepted, Baseline, Decision, Gate, Refusal};
-use crate::record::{Case, Lines, Outputs, Results, Run};
+use crate::record::{Lines, Outputs, Run};
 use crate::run::{Plan, is_interrupted};
 
 /// Two branches that add neighbouring lines then merge with both, and a line that both changed
@@ -83,11 +84,7 @@ fn write(
     files::remove_drafts(&folder);
     let mut transaction = Transaction::default();
     let fresh = run_folder.and_then(|folder| recordings::fresh(&run.header, folder));
-    let mut in_use = recordings_in_use(decision, &lines)?;
-    // Under nextest the other cases are accepted by their own processes.
-    if !run.scope.is_whole && run.header.nextest.is_none() {
-        follow_fixtures(setup, decision, &lines, fresh.as_ref(), &mut in_use)?;
-    }
+    let in_use = recordings_in_use(decision, &lines)?;
     let _locks = adopt_recordings(setup, run, &in_use, fresh.as_ref(), &mut transaction)?;
     let attributes = folder.join(".gitattributes");
     if !decision.gate.has_baseline && !attributes.exists() {
@@ -98,7 +95,7 @@ fn write(
     // Under nextest each process has replayed its own case.
     let is_replayed = run.header.nextest.is_some() && run.scope.cases.len() > 1;
     if let Some(folder) = run_folder.filter(|_| !is_replayed)
-        && let Some(refusal) = proof::replay(setup, plan, decision, folder)?
+        && let Some(refusal) = (Proof { setup, plan, decision, folder }).refusal(&in_use)?
     {
         return Ok(Some(refusal));
     }
@@ -141,41 +138,11 @@ fn recordings_in_use(decision: &Decision<'_>, lines: &Lines) -> Result<InUse> {
         if case.ignored().is_some() {
             in_use.keep_whole(&case.name);
         }
-        add_calls(&mut in_use, case, comparison.results, lines)?;
+        for (_, ended) in comparison.results.iter().filter(|(_, ended)| ended.has_recordings()) {
+            lines.get(ended)?.calls.iter().for_each(|call| in_use.add(&case.name, call));
+        }
     }
     Ok(in_use)
-}
-
-fn add_calls(in_use: &mut InUse, case: &Case, results: &Results, lines: &Lines) -> Result<()> {
-    for (_, ended) in results.iter().filter(|(_, ended)| ended.has_recordings()) {
-        lines.get(ended)?.calls.iter().for_each(|call| in_use.add(&case.name, call));
-    }
-    Ok(())
-}
-
-/// The recordings of any case may rest on a fixture's replies. So new replies for a fixture bring
-/// along the recordings of the cases that are not being accepted.
-fn follow_fixtures(
-    setup: &Setup,
-    decision: &Decision<'_>,
-    lines: &Lines,
-    fresh: Option<&Store>,
-    in_use: &mut InUse,
-) -> Result<()> {
-    let Decision { run, gate, .. } = *decision;
-    let source =
-        fresh.cloned().unwrap_or_else(|| recordings::committed(setup, &run.header.variant));
-    let committed = recordings::committed(setup, &setup.options.variant);
-    let Some(fixture) = committed.replaced_fixture(&[source], in_use)? else { return Ok(()) };
-    for (position, (case, results)) in run.cases.iter().zip(&run.results).enumerate() {
-        if results.get(0).is_none() && gate.entry(position).is_some_and(|(_, entry)| entry.calls) {
-            return Err(Error::new(format_args!("cannot accept this run: it has new replies for `{fixture}`, and left out `{}`, which may rest on the old ones", case.name))
-.help("accept a run of all the cases")
-.help("or delete the fixture's recording, and run with --live --accept"));
-        }
-        add_calls(in_use, case, results, lines)?;
-    }
-    Ok(())
 }
 
 /// Brings all that the run rests on among the committed recordings. The locks that it returns keep

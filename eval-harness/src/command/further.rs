@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::recordings;
 use super::run::{Running, Started};
 use super::source::Left;
 use crate::calls::Store;
@@ -57,13 +56,6 @@ impl Running<'_> {
             (ending, _) => ending,
         };
         calls.check()
-    }
-
-    /// Where the calls of the run in `folder` are recorded.
-    pub(super) fn store(&self, folder: &Path) -> Store {
-        let header = &self.run.header;
-        recordings::fresh(header, folder)
-            .unwrap_or_else(|| recordings::committed(self.setup, &header.variant))
     }
 
     /// Only for a run that is accepted. Until then the replies are needed: to go on without paying

@@ -25,6 +25,11 @@ pub(super) fn fresh(header: &Header, folder: &Path) -> Option<Store> {
     Some(store(folder, &header.variant)).filter(|store| header.is_fresh() && store.exists())
 }
 
+/// Where the calls of the run in `folder` are recorded.
+pub(super) fn of_run(setup: &Setup, header: &Header, folder: &Path) -> Store {
+    fresh(header, folder).unwrap_or_else(|| committed(setup, &header.variant))
+}
+
 /// Shared by the runs that add to the committed recordings, and taken alone to write them anew.
 pub(super) fn lock_file(setup: &Setup, variant: &Variant) -> Result<File> {
     files::open_lock(&setup.target.scratch().join(variant.folder_name() + ".recordings.lock"))
@@ -45,7 +50,7 @@ pub(super) fn calls(
             return Err(error.help("name another --out"));
         }
         Replies::Fresh => store(folder, variant),
-        _ => fresh(header, folder).unwrap_or_else(|| committed(setup, variant)),
+        _ => of_run(setup, header, folder),
     };
     let lock = (replies == Replies::Live).then(|| lock_file(setup, variant)).transpose()?;
     if let Some(lock) = &lock {

@@ -189,7 +189,7 @@ impl Running<'_> {
             self.top_up(folder, request.reason.is_some())?;
         }
         // Found now, since accepting a fresh run takes its store away.
-        let store = folder.map(|folder| self.store(folder));
+        let store = folder.map(|folder| recordings::of_run(self.setup, &self.run.header, folder));
         let accepted =
             accept::accept(self.setup, request, &self.plan, &mut self.gate, &self.run, folder)?;
         if let (Some(store), Some(Accepted::Written(..))) = (store, &accepted) {

@@ -418,7 +418,9 @@ fn start(mut settings: SuiteSettings) -> Result<Exit> {
         #[cfg(feature = "endpoint")]
         Command::Mutate => super::mutate::run(&setup),
         #[cfg(not(feature = "endpoint"))]
-        Command::Mutate => Err(Error::new(crate::feature::needs!("--mutate", "endpoint"))),
+        Command::Mutate => {
+            Err(Error::new(eval_harness_core::feature::needs!("--mutate", "endpoint")))
+        }
         Command::Audit => audit::run(&setup),
         Command::Calibrate(sample) => calibrate::run(&setup, *sample),
     }

@@ -2,8 +2,8 @@
 
 use super::model::Model;
 #[cfg(not(feature = "async"))]
-use crate::feature::AsyncIsOn;
-use crate::feature::JudgeIsOn;
+use eval_harness_core::feature::AsyncIsOn;
+use eval_harness_core::feature::JudgeIsOn;
 
 impl Model {
     /// A provider's model. Needs the `judge` feature.

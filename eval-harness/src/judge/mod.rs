@@ -26,9 +26,9 @@ use crate::fingerprint::Fingerprint;
 use crate::record::JudgeUse;
 use crate::record::{Judgement, Label, Limits};
 use crate::run::Attempt;
+use crate::score::gradable;
 use crate::score::trajectory::Trajectory;
 use crate::score::{Score, Unknown, all};
-use crate::scorers::gradable;
 
 use keep::keep;
 

@@ -4,7 +4,7 @@ use super::asking::wait_for;
 use super::model::Model;
 use crate::run::Attempt;
 use crate::score::Score;
-use crate::scorers::gradable;
+use crate::score::gradable;
 
 impl Model {
     /// The cosine between this embedding model's vectors for `output` and `reference`, as a

@@ -10,7 +10,7 @@ use crate::files::json_cause;
 use crate::record::Cause;
 use crate::run::Attempt;
 use crate::score::Unknown;
-use crate::score::scorers::answer_in;
+use crate::score::answer_in;
 use crate::score::trajectory::{Closing, Conversation};
 use crate::text;
 

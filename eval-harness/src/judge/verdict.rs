@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::scale::Scale;
 use crate::files::json_cause;
 use crate::score::Outcome;
+use crate::score::answer_in;
 use crate::score::{KEPT_BYTES, Score, Unknown};
-use crate::scorers::answer_in;
 use crate::text;
 
 /// Serde refuses a field that comes twice, so two verdicts are none.

@@ -63,12 +63,10 @@ impl Caller {
         let as_it_came = restored.as_ref().and_then(|it| it.as_ref().ok()).unwrap_or(recording);
         let today = as_it_came.reply.with_todays(&state.paths);
         let reply = provider::Reply::read(asked.format, &today.body());
-        let measured = Step {
-            input_tokens: reply.tokens.map(|tokens| tokens.all_input()),
-            output_tokens: reply.tokens.map(|tokens| tokens.output),
-            latency_ms: Some(recording.latency_ms),
-            ..Step::default()
-        };
+        let mut measured = Step::default();
+        measured.input_tokens = reply.tokens.map(|tokens| tokens.all_input());
+        measured.output_tokens = reply.tokens.map(|tokens| tokens.output);
+        measured.latency_ms = Some(recording.latency_ms);
         let message = if is_whole { reply.into_message() } else { Err("it holds a secret".into()) };
         match message {
             Ok(Some(message)) => state.journal.answer(&asked, message, &measured),

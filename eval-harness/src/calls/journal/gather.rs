@@ -82,8 +82,8 @@ impl Journal {
         self.push(step);
     }
 
-    fn push(&mut self, step: Step) {
-        let step = Step { turn: self.turn, ..step };
+    fn push(&mut self, mut step: Step) {
+        step.turn = self.turn;
         self.entries.push(Some(Entry { step, ..Entry::default() }));
     }
 
@@ -115,7 +115,8 @@ impl Journal {
 
     /// Adds a reply. `measured` has its tokens and its time.
     pub(super) fn answer(&mut self, asked: &Asked, message: Message, measured: &Step) {
-        let mut entry = self.assistant(message, Step { turn: asked.turn, ..measured.clone() });
+        let mut entry = self.assistant(message, measured.clone());
+        entry.step.turn = asked.turn;
         entry.instructions = asked.instructions;
         let answers = self.answers.entry(asked.place).or_default();
         let is_same = |known: &&Entry| {
@@ -156,7 +157,8 @@ impl Journal {
         {
             return *known;
         }
-        let step = Step { is_history: true, turn: self.turn, ..Step::default() };
+        let mut step = Step::default();
+        (step.is_history, step.turn) = (true, self.turn);
         let (entry, at) = (self.assistant(message, step), self.entries.len());
         self.entries.push(Some(entry));
         self.answers.entry(place).or_default().push(at);
@@ -164,7 +166,7 @@ impl Journal {
         at
     }
 
-    fn assistant(&mut self, mut message: Message, step: Step) -> Entry {
+    fn assistant(&mut self, mut message: Message, mut step: Step) -> Entry {
         let content = content_of(&message);
         message.add_inline_calls();
         if let Some(cause) = message.unread.filter(|_| !step.is_history) {
@@ -172,11 +174,12 @@ impl Journal {
         }
         self.sent.know(&message.text);
         self.sent.know(&message.reasoning);
-        let step = Step { text: message.text, reasoning: message.reasoning, ..step };
+        (step.text, step.reasoning) = (message.text, message.reasoning);
         let mut entry = Entry { step, content, ..Entry::default() };
         for call in message.calls {
-            let (name, arguments) = (call.name, call.arguments);
-            entry.step.calls.push(MadeCall { name, arguments, ..MadeCall::default() });
+            let mut made = MadeCall::default();
+            (made.name, made.arguments) = (call.name, call.arguments);
+            entry.step.calls.push(made);
             entry.ids.push(call.id);
         }
         // These are of the tools that the provider ran itself.
@@ -235,7 +238,8 @@ impl Journal {
             if step.role == Role::User && reading.caller.is_none() {
                 step.text = self.addition_to_prompt(step.text);
             }
-            self.push(Step { is_history: is_earlier, ..step });
+            step.is_history = is_earlier;
+            self.push(step);
         }
     }
 

@@ -18,8 +18,7 @@ pub(super) type Verdicts<'a> = HashMap<Fingerprint, Vec<&'a StoredVerdict>>;
 impl Calibration {
     pub(crate) fn status(&self, store: &VerdictStore) -> JudgeStatus {
         let judge = self.judge;
-        let find =
-            |kind| Some(SampleResult::new(kind, self.sample(kind)?, self.verdicts(store, kind)));
+        let find = |kind| Some(result_on(kind, self.sample(kind)?, self.verdicts(store, kind)));
         let (development, held_out) = (find(SampleKind::Development), find(SampleKind::HeldOut));
         let problems = match self.held_out.as_ref().zip(held_out.as_ref()) {
             Some((sample, result)) => self.problems(store, sample, result),
@@ -126,57 +125,55 @@ fn some_rows(ids: &[String]) -> Option<String> {
     (!ids.is_empty()).then(|| format!("{} ({})", count(ids.len(), "row"), some_of(ids.iter(), 3)))
 }
 
-impl SampleResult {
-    fn new(kind: SampleKind, sample: &Sample, mut verdicts: Verdicts<'_>) -> Self {
-        let (mut table, mut levels) = (VerdictCounts::default(), Vec::new());
-        let (mut disagreements, mut unknown, mut missing, mut relabelled) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for row in &sample.rows {
-            let Some(&[entry]) = verdicts.remove(&row.text).as_deref() else {
-                missing.push(row.id.clone());
-                continue;
-            };
-            let judged = || WrongRow {
-                row: row.id.clone(),
-                line: row.line,
-                label: row.label,
-                verdict: entry.verdict,
-                label_level: row.level,
-                verdict_level: entry.verdict_level,
-                input: row.task().input.to_owned(),
-                output: row.output().to_owned(),
-                reason: entry.reason.clone(),
-            };
-            let is_relabelled = (entry.label, entry.label_level) != (row.label, row.level);
-            relabelled.extend(is_relabelled.then(|| row.id.clone()));
-            levels.extend(row.level.zip(entry.verdict_level));
-            match entry.verdict {
-                None => unknown.push(judged()),
-                Some(verdict) => {
-                    table.add(row.label == Label::Pass, verdict == Label::Pass);
-                    disagreements.extend(entry.differs_from(row.label, row.level).then(judged));
-                }
+fn result_on(kind: SampleKind, sample: &Sample, mut verdicts: Verdicts<'_>) -> SampleResult {
+    let (mut table, mut levels) = (VerdictCounts::default(), Vec::new());
+    let (mut disagreements, mut unknown, mut missing, mut relabelled) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for row in &sample.rows {
+        let Some(&[entry]) = verdicts.remove(&row.text).as_deref() else {
+            missing.push(row.id.clone());
+            continue;
+        };
+        let judged = || WrongRow {
+            row: row.id.clone(),
+            line: row.line,
+            label: row.label,
+            verdict: entry.verdict,
+            label_level: row.level,
+            verdict_level: entry.verdict_level,
+            input: row.task().input.to_owned(),
+            output: row.output().to_owned(),
+            reason: entry.reason.clone(),
+        };
+        let is_relabelled = (entry.label, entry.label_level) != (row.label, row.level);
+        relabelled.extend(is_relabelled.then(|| row.id.clone()));
+        levels.extend(row.level.zip(entry.verdict_level));
+        match entry.verdict {
+            None => unknown.push(judged()),
+            Some(verdict) => {
+                table.add(row.label == Label::Pass, verdict == Label::Pass);
+                disagreements.extend(entry.differs_from(row.label, row.level).then(judged));
             }
         }
-        let blind = [(Label::Fail, "a false accept"), (Label::Pass, "a false reject")];
-        let blind = blind.into_iter().filter(|(label, _)| sample.labelled(*label) == 0);
-        Self {
-            sample: kind,
-            file: sample.file,
-            rows: sample.rows.len(),
-            coverage: table.judged() as f64 / sample.rows.len().max(1) as f64,
-            figures: table.into(),
-            levels: LevelAgreement::of(&levels),
-            disagreements,
-            unknown,
-            missing,
-            extra: in_key_order(verdicts)
-                .into_iter()
-                .flat_map(|(_, entries)| entries)
-                .map(|entry| entry.row.clone())
-                .collect(),
-            relabelled,
-            cannot_reveal: blind.map(|(_, error)| error).collect(),
-        }
+    }
+    let blind = [(Label::Fail, "a false accept"), (Label::Pass, "a false reject")];
+    let blind = blind.into_iter().filter(|(label, _)| sample.labelled(*label) == 0);
+    SampleResult {
+        sample: kind,
+        file: sample.file,
+        rows: sample.rows.len(),
+        coverage: table.judged() as f64 / sample.rows.len().max(1) as f64,
+        figures: table.into(),
+        levels: LevelAgreement::of(&levels),
+        disagreements,
+        unknown,
+        missing,
+        extra: in_key_order(verdicts)
+            .into_iter()
+            .flat_map(|(_, entries)| entries)
+            .map(|entry| entry.row.clone())
+            .collect(),
+        relabelled,
+        cannot_reveal: blind.map(|(_, error)| error).collect(),
     }
 }

@@ -156,7 +156,7 @@ fn accepting_a_part_of_a_fresh_run_leaves_no_case_without_its_fixture() {
     });
     app.run(&ACCEPT, &[]).exits(0);
     let before = app.recordings();
-    app.run(&["--fresh", "--accept", "r0"], &[]).exits(2).says("left out `app::r1`");
+    app.run(&["--fresh", "--accept", "r0"], &[]).exits(2).says("`app::r1` no longer replays");
     assert_eq!(app.recordings(), before);
 
     app.run(&["--fresh", "--accept", "app::"], &[]).exits(0);

@@ -20,6 +20,10 @@ mod providers;
 #[cfg(feature = "endpoint")]
 mod replay;
 #[cfg(feature = "endpoint")]
+#[expect(dead_code, reason = "the tests of the formats read more of each sample")]
+#[path = "../../../../core/src/provider/tests/samples.rs"]
+mod samples;
+#[cfg(feature = "endpoint")]
 mod shared_data;
 #[cfg(feature = "endpoint")]
 mod streams;

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::client::*;
 use super::provider::*;
+use super::samples::{frame, sse};
 use super::*;
-use crate::provider::tests::samples::{frame, sse};
 
 const JSON: &str = "content-type: application/json\r\n";
 const EVENTS: &str = "content-type: text/event-stream\r\n";

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::client::*;
 use super::provider::*;
+use super::samples;
 use super::*;
 use crate::calls::Price;
-use crate::provider::tests::samples;
 
 const CAPPED: Option<Live<'static>> = Some(Live { max_cost: Some(9.0), shared: None });
 

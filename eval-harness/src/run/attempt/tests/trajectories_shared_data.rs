@@ -75,8 +75,10 @@ fn calls_of(exchanges: &[Value]) -> Vec<MadeCall> {
         for call in said.calls {
             let (result, is_error) =
                 results.next().map(|it| (it.text.clone(), it.is_error)).unzip();
-            let (name, arguments, is_error) = (call.name, call.arguments, is_error == Some(true));
-            calls.push(MadeCall { name, arguments, result, is_error });
+            let mut made = MadeCall::default();
+            (made.name, made.arguments) = (call.name, call.arguments);
+            (made.result, made.is_error) = (result, is_error == Some(true));
+            calls.push(made);
         }
     }
     calls

@@ -1,7 +1,0 @@
-//! Each format against samples of its requests and replies.
-
-mod omissions;
-mod properties;
-mod replies;
-mod requests;
-pub(crate) mod samples;
