@@ -259,10 +259,11 @@ impl Caller {
         } else {
             self.on_timeline(|calls| calls.add(key, &recording.overlap, recording.latency_ms));
         }
-        self.follow_reply(placed.key, recording);
+        let reply = recording.reply_fingerprint();
+        self.follow_reply(placed.key, reply, recording);
         self.trace().call(Call {
             key,
-            reply: recording.reply_fingerprint(),
+            reply,
             stage: self.stage,
             origin: placed.origin.clone(),
             replayed: !self.calls().has_made(&self.identity().case, key),

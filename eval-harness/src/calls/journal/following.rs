@@ -38,9 +38,15 @@ impl Journal {
 }
 
 impl Caller {
-    /// Takes the reply to the call `key`, whether it is live or replayed.
-    pub(in crate::calls) fn follow_reply(&self, key: Fingerprint, recording: &Recording) {
+    /// Takes the `reply` to the call `key`, whether it is live or replayed.
+    pub(in crate::calls) fn follow_reply(
+        &self,
+        key: Fingerprint,
+        reply: Fingerprint,
+        recording: &Recording,
+    ) {
         if self.stage() == Stage::System {
+            self.state().journal.sources.push(key.then_fingerprint(reply));
             self.read_reply(key, recording);
             self.trace().tell_trajectory(&|| self.trajectory_to_keep());
         }
@@ -48,7 +54,7 @@ impl Caller {
 
     fn read_reply(&self, key: Fingerprint, recording: &Recording) {
         let state = &mut *self.state();
-        state.journal.sources.push(key.then_fingerprint(recording.reply_fingerprint()));
+
         if let Some(Bill::Reported(usage)) = &recording.usage {
             state.journal.has_model_in_closure |= usage.output_tokens > 0;
         }

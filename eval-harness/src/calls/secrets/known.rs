@@ -186,7 +186,7 @@ fn is_plain_word(secret: &str) -> bool {
 
 /// Whether `name`, without its case and punctuation, ends in one of `endings`.
 pub(crate) fn name_ends_in(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| {
+    endings.iter().filter(|ending| ending.len() <= name.len()).any(|ending| {
         let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
         ending.bytes().rev().all(|b| letters.next().is_some_and(|l| l.to_ascii_lowercase() == b))
     })
