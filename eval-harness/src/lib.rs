@@ -82,6 +82,7 @@ mod command;
 
 // Its code is compiled and run as doc tests, and uses every feature.
 #[cfg(any(doc, all(doctest, feature = "judge", feature = "schema")))]
+#[cfg_attr(docsrs, doc(auto_cfg = false))]
 pub mod manual;
 
 #[doc(hidden)]
