@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
-use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser};
 use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
 
 use super::request::{Accept, Command, LAST, RunOptions, Source, StoredRun};
 use crate::error::{Error, Result};
 use crate::record::{IgnoredCases, Replies, SampleKind, Selection, Shard, Variant};
-use crate::report::{Audience, GitHub, REASON_TO_FILL_IN};
+use crate::report::{self, Audience, GitHub, REASON_TO_FILL_IN};
 
 /// Runs the evals and gates them against the committed baseline.
 /// Exit status: 0 pass, 1 block, 2 bad input or usage.
@@ -80,7 +80,8 @@ struct Flags {
     shard: Option<Shard>,
     /// Write these reports too
     #[arg(long, env = "EVAL_REPORT", value_name = "KINDS", value_delimiter = ',')]
-    report: Vec<ReportKind>,
+    #[arg(value_parser = report::OPTIONAL_REPORTS.map(|it| it.name))]
+    report: Vec<String>,
     /// Where the run's files go [default: a new folder under target/evals]
     #[arg(long, env = "EVAL_OUT", value_name = "DIR")]
     out: Option<PathBuf>,
@@ -147,12 +148,6 @@ fn idle_libtest_flags() -> impl Iterator<Item = Arg> {
     let switches = switches.map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue));
     let valued = [Arg::new("unstable").short('Z'), Arg::new("seed").long("shuffle-seed")];
     switches.into_iter().chain(valued).map(|arg| arg.hide(true))
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum ReportKind {
-    Html,
-    Junit,
 }
 
 /// Whether another process of this binary started this one, to make one attempt.
@@ -231,11 +226,7 @@ impl Flags {
             return Err(Error::new("--rescore takes one run")
                 .help("merge the runs with --from, then rescore `last`"));
         }
-        let off = flags.report.iter().filter_map(|kind| match kind {
-            ReportKind::Html => (!cfg!(feature = "html")).then_some("html"),
-            ReportKind::Junit => (!cfg!(feature = "junit")).then_some("junit"),
-        });
-        Error::all(off.map(|kind| Error::feature_off(format_args!("`--report {kind}`"), kind)))?;
+        report::check_features(&flags.report)?;
         Ok(flags)
     }
 
@@ -324,8 +315,7 @@ impl Flags {
                 ..Arguments::default()
             },
             audience: Audience {
-                wants_html: self.report.contains(&ReportKind::Html),
-                wants_junit: self.report.contains(&ReportKind::Junit),
+                reports: self.report.clone(),
                 wants_logs: libtest.show_output,
                 is_ci: variable("CI").is_some(),
                 github: is_github.then(|| GitHub {

@@ -20,12 +20,18 @@ pub struct Invocation<'a> {
 /// Who reads the reports, and what they asked for.
 #[derive(Clone)]
 pub struct Audience {
-    pub wants_html: bool,
-    pub wants_junit: bool,
+    /// The names of the optional reports that are asked for.
+    pub reports: Vec<String>,
     /// Those of unchanged cases too.
     pub wants_logs: bool,
     pub is_ci: bool,
     pub github: Option<GitHub>,
+}
+
+impl Audience {
+    pub(super) fn wants(&self, report: &str) -> bool {
+        self.reports.iter().any(|name| name == report)
+    }
 }
 
 /// A job of GitHub Actions.

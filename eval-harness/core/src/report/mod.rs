@@ -47,4 +47,4 @@ pub use screen::{BOLD, DIM, GREEN, RED, Screen, VANISHED, YELLOW};
 pub use summary::Summary;
 pub use terminal::terminal;
 pub use wording::{headline, percent, reasons, top_ups};
-pub use write::{clear, write};
+pub use write::{OPTIONAL_REPORTS, check_features, clear, write};

@@ -93,7 +93,7 @@ impl<'a> Summary<'a> {
         let lines = Lines::new(invocation.folder.unwrap_or(Path::new("")));
         let coverage = Coverage::of(&decision.comparisons);
         let audience = invocation.audience;
-        let is_routine = decision.passes() && !audience.wants_html && !audience.wants_junit;
+        let is_routine = decision.passes() && audience.reports.is_empty();
         let failures = Failures::of(
             &decision.comparisons,
             &coverage,

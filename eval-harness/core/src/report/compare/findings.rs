@@ -99,7 +99,7 @@ impl SideBySide<'_> {
             let text = format!("differences and p-values are corrected for {number} comparisons");
             facts.push(("note", text));
         }
-        if self.invocation.audience.wants_junit {
+        if self.invocation.audience.wants("junit") {
             facts.push(("note", "a comparison has no tests, and so no junit.xml".to_owned()));
         }
         facts

@@ -20,7 +20,7 @@ impl SideBySide<'_> {
             github::append_summary(path, &markdown);
         }
         #[cfg(feature = "html")]
-        if audience.wants_html || !audience.is_ci {
+        if audience.wants("html") || !audience.is_ci {
             files::overwrite(&folder.join(HTML), |out| {
                 crate::report::html::compare::write(self, out)
             })?;

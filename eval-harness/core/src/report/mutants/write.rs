@@ -35,7 +35,7 @@ impl Mutants<'_> {
         });
         files::overwrite(&folder.join(JSON), |out| writeln!(out, "{report:#}"))?;
         #[cfg(feature = "html")]
-        if audience.wants_html || !audience.is_ci {
+        if audience.wants("html") || !audience.is_ci {
             files::overwrite(&folder.join(HTML), |out| {
                 crate::report::html::mutants::write(self, out)
             })?;
