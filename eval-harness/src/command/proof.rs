@@ -10,6 +10,7 @@ use super::recordings;
 use super::setup::Setup;
 use crate::calls::{Calls, InUse, Store};
 use crate::error::{Error, Result};
+use crate::files::Transaction;
 use crate::gate::{Decision, Reason, Refusal};
 use crate::record::{Ending, Lines, Run, Scope, Writer};
 use crate::run::{Plan, Recorder, Work, perform};
@@ -49,42 +50,50 @@ impl Proof<'_> {
                 }
             }
         }
-        // Under nextest the other cases are accepted by their own processes.
-        if !run.scope.is_whole && run.header.nextest.is_none() {
+        if !run.scope.is_whole {
             self.check_other_cases(own, in_use)?;
         }
         Ok(None)
     }
 
-    /// The recordings of the cases that are left out may rest on a fixture's old replies. By now
-    /// this process has built the fixture from the new ones, so replaying those cases tells.
+    /// The recordings of the cases that are left out may rest on a fixture's old replies.
     fn check_other_cases(&self, own: Store, in_use: &InUse) -> Result<()> {
         let Decision { run, gate, .. } = *self.decision;
         let committed = recordings::committed(self.setup, &self.setup.options.variant);
-        let Some(fixture) = committed.replaced_fixture(&[own], in_use)? else { return Ok(()) };
+        let sources = [own];
+        let Some(fixture) = committed.replaced_fixture(&sources, in_use)? else { return Ok(()) };
+        // The recordings as accepting would leave them.
+        let (scratch, mut transaction) = (self.scratch()?, Transaction::default());
+        let after = Store::under(scratch.path(), "after");
+        after.copy_from(&committed, false)?;
+        after.adopt(&sources, in_use, &|| Ok(()), &mut transaction)?;
+        transaction.commit()?;
+
         let is_left_out = |case: &usize| {
             run.scope.cases.binary_search(case).is_err()
                 && gate.entry(*case).is_some_and(|(_, entry)| entry.calls)
         };
-        let (replay, _) =
-            self.replay((0..run.cases.len()).filter(is_left_out).collect(), committed)?;
+        let (replay, _) = self.replay((0..run.cases.len()).filter(is_left_out).collect(), after)?;
         let is_lost = |&case: &usize| replay.results[case].outcome(0).is_unresolved();
         let Some(lost) = replay.running().find(is_lost) else { return Ok(()) };
         Err(Error::new(format_args!(
             "cannot accept a part of this run: with its new replies for `{fixture}`, `{}` no longer replays",
             run.cases[lost].name
         ))
-        .help("accept a run of all the cases")
+        .help("accept a run of all the cases, with cargo test")
         .help("or delete the fixture's recording, and run with --live --accept"))
+    }
+
+    fn scratch(&self) -> Result<TempDir> {
+        tempfile::tempdir_in(self.folder).map_err(|cause| Error::io("write", self.folder, &cause))
     }
 
     /// The results of `cases` on the recordings in `store`, and the folder of their record.
     fn replay(&self, cases: Vec<usize>, store: Store) -> Result<(Run, TempDir)> {
-        let Self { setup, folder, decision: Decision { run, gate, .. }, .. } = *self;
+        let Self { setup, decision: Decision { run, gate, .. }, .. } = *self;
         let scope = Scope::part(run.scope.selection.clone(), cases);
         let mut replay = Run::new(run.header.clone(), &run.cases, scope);
-        let scratch =
-            tempfile::tempdir_in(folder).map_err(|cause| Error::io("write", folder, &cause))?;
+        let scratch = self.scratch()?;
         let calls = Calls::new(&setup.suite.calls, store, None)?;
         let recorder = Arc::new(Recorder {
             plan: Arc::clone(self.plan),

@@ -184,6 +184,7 @@ impl Setup {
             labels,
             selection: self.options.selection.clone(),
             replies: self.options.replies,
+            only_scorers_are_fresh: false,
             nextest: None,
         })
     }

@@ -173,6 +173,7 @@ fn stored(
         cases: cases.version(),
         nextest: None,
         replies: if is_fresh { Replies::Fresh } else { first.replies },
+        only_scorers_are_fresh: first.only_scorers_are_fresh || is_fresh && !first.is_fresh(),
         ..first.clone()
     };
     let is_out =

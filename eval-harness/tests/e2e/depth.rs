@@ -131,7 +131,10 @@ fn accepting_in_parts_does_not_hide_a_broad_drop() {
     puppet.set(json!({"prompt": "two"})).script(&scripts(2));
     puppet.run(&["--live"]).blocks(&["broad_drop"]);
     for shard in ["1/2", "2/2"] {
-        puppet.run(&["--accept", "--shard", shard]).exits(0);
+        puppet
+            .run(&["--accept", "--shard", shard])
+            .exits(0)
+            .says("run the whole suite with --live");
     }
     puppet.run(&[]).blocks(&["broad_drop"]);
 }

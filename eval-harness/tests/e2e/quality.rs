@@ -95,8 +95,11 @@ fn an_entry_of_one_attempt_holds_a_changed_system_to_its_parts_and_lets_an_uncha
     assert_eq!(edited.says("part y fell").blocks(&["regression"])["regressions"], names("a"));
     puppet.run(&["--accept"]).blocks(&["regression", "not_accepted"]);
 
+    puppet.run(&["--from=last", "--rescore", "--fresh"]).blocks(&["regression"]);
+
     // A part that the accepted attempt failed by chance is no loss.
-    puppet.set(json!({"prompt": "one"})).run(&["--fresh", "--accept"]).exits(0);
+    puppet.set(json!({"prompt": "one"})).run(&["--fresh", "--accept"]).blocks(&["not_accepted"]);
+    puppet.run(&["--fresh", "--accept", "--reason=it varies"]).exits(0);
     puppet.set(json!({"prompt": "three"})).run(&["--live"]).exits(0);
 }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::baseline::{Attempts, Baseline, Entry, Status};
 use super::check_edits::{self, Regraded};
-use super::movement::Chance;
+use super::movement::{Chance, has_lost_part};
 use super::noise::NoiseTests;
 use super::pairing::Pairing;
-use super::{Change, Comparison, Edit, Finding, Loss, Movement, Policy, Reason};
+use super::{Change, Comparison, Edit, Finding, Loss, Move, Movement, Policy, Reason};
 use crate::record::{Cases, Ended, Results, Run};
 use crate::sort::sort;
 
@@ -105,7 +105,9 @@ impl Gate {
     fn chance(&self, run: &Run) -> Chance {
         match self.is_settled {
             true => Chance::Settled,
-            false if run.header.is_fresh() => Chance::AskedAgain,
+            false if run.header.is_fresh() && !run.header.only_scorers_are_fresh => {
+                Chance::AskedAgain
+            }
             false => Chance::AskedIfChanged,
         }
     }
@@ -161,6 +163,13 @@ impl Gate {
         if comparison.edit.is_none() {
             let movement = Movement::new(entry, results, counts.declared, &self.tests, chance);
             comparison.is_open = movement.is_open();
+            // These replies would be the mark from now on, and nothing would show the loss again.
+            let suspected = movement.moves.iter().filter(|it| it.finding == Finding::SuspectedDrop);
+            for Move { aspect, before, now, .. } in suspected.cloned() {
+                if results.iter().any(|(_, ended)| has_lost_part(entry, &aspect, ended)) {
+                    comparison.add_losses([Loss::Lowered { aspect, before, now }]);
+                }
+            }
             comparison.movement = Some(Box::new(movement));
         }
         // Nobody knows what else a function looked at, so only a row has evidence.

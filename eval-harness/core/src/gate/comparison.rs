@@ -114,6 +114,13 @@ impl<'a> Comparison<'a> {
             && entry.replayed(0, ended).is_none()
     }
 
+    /// Whether its deep entry has replies that only a partial run has accepted.
+    pub(crate) fn awaits_the_suite(&self) -> bool {
+        self.entry.is_some_and(|entry| {
+            entry.attempts > 1 && entry.accepted().iter().any(|then| then.partial)
+        })
+    }
+
     /// The attempts beyond its declared ones that it took to judge it.
     pub(crate) fn confirmations(&self) -> Tally {
         self.movement.as_ref().map(|movement| movement.confirmations).unwrap_or_default()

@@ -28,7 +28,7 @@ pub(crate) struct Move {
 /// What chance had to do with the replies that are not the accepted ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Chance {
-    /// A reply is new only if its request is, so the system has changed.
+    /// A reply is new only where there was no recording, as after an edit of the prompt.
     AskedIfChanged,
     /// Under `--fresh`, an unchanged system gets new replies too.
     AskedAgain,
@@ -110,9 +110,8 @@ fn aspects(entry: &Entry, attempts: &[&Ended]) -> Vec<Aspect> {
     distinct(aspects)
 }
 
-/// An entry of one attempt can prove no fall, so it holds a changed system to its parts as it does
-/// to its verdict.
-fn has_lost_part(entry: &Entry, aspect: &Aspect, ended: &Ended) -> bool {
+/// An entry of one attempt can prove no fall, so it holds a part as it does its verdict.
+pub(super) fn has_lost_part(entry: &Entry, aspect: &Aspect, ended: &Ended) -> bool {
     entry.attempts == 1
         && matches!(aspect, Aspect::Part(_))
         && ended.figure(aspect) == 0.0

@@ -38,6 +38,9 @@ pub struct Header {
     pub labels: BTreeMap<String, String>,
     pub selection: Selection,
     pub replies: Replies,
+    /// Set if `--rescore --fresh` made this run from one that was not fresh.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub only_scorers_are_fresh: bool,
     /// `NEXTEST_RUN_ID`, if nextest's processes write this record together.
     pub nextest: Option<String>,
 }

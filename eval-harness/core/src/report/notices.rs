@@ -50,6 +50,12 @@ impl Summary<'_> {
                 count(run.cases.pinned, "case"),
             ));
         }
+        if self.decision.is_accepted()
+            && self.decision.comparisons.iter().any(|it| it.awaits_the_suite())
+        {
+            let note = "run the whole suite with --live before you commit: its test may need further attempts of these cases";
+            notes.push(note.to_owned());
+        }
         notes.extend(self.cut_off.note());
         let entries = self.decision.comparisons.iter().filter_map(|comparison| comparison.entry);
         if entries.into_iter().any(|entry| entry.verdicts_only) {

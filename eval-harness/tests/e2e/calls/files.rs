@@ -156,8 +156,11 @@ fn accepting_a_part_of_a_fresh_run_leaves_no_case_without_its_fixture() {
     });
     app.run(&ACCEPT, &[]).exits(0);
     let before = app.recordings();
-    app.run(&["--fresh", "--accept", "r0"], &[]).exits(2).says("`app::r1` no longer replays");
-    assert_eq!(app.recordings(), before);
+    for variables in [&[][..], &[("ISOLATED", "1")], &[("NEXTEST_RUN_ID", "1")]] {
+        let refused = app.run(&["--fresh", "--accept", "--exact", "app::r0"], variables);
+        refused.exits(2).says("`app::r1` no longer replays");
+        assert_eq!(app.recordings(), before);
+    }
 
     app.run(&["--fresh", "--accept", "app::"], &[]).exits(0);
     assert_ne!(app.recordings(), before);

@@ -142,6 +142,7 @@ fn main() -> std::process::ExitCode {
         1000 => eval_harness::suite!(expected_cases = 1000),
         other => unreachable!("no suite of {other}"),
     };
+    let suite = if variable("ISOLATED").is_empty() { suite } else { suite.redirect("BASE_URL", &variable("MODEL_URL")) };
     suite
         .timeout(Duration::from_millis(variable("LIMIT_MS").parse().unwrap_or(600_000)))
         .attempts(variable("ATTEMPTS").parse().unwrap_or(1))

@@ -55,6 +55,7 @@ fn run(cases: &Arc<Cases>, gate: &Gate, mut attempt: impl FnMut(usize, u32) -> E
         labels: BTreeMap::new(),
         selection: Selection::default(),
         replies: Default::default(),
+        only_scorers_are_fresh: false,
         nextest: None,
     };
     let mut run = Run::new(header, cases, Selection::default().apply(cases).unwrap());
