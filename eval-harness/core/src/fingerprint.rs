@@ -1,8 +1,12 @@
 //! Short digests that tell whether content changed.
 
 use std::fmt::{self, Display, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::str::FromStr;
 
+use hmac_sha256::Hash;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh64::xxh64;
@@ -87,7 +91,22 @@ pub fn sort_keys(value: &mut serde_json::Value) {
 
 /// SHA-256 as `sha256sum` prints it, for evidence that others can check.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hmac_sha256::Hash::hash(bytes.as_ref()).iter().fold(String::new(), |mut digits, byte| {
+    hexadecimal(Hash::hash(bytes.as_ref()))
+}
+
+/// The same of a file, which may be too large to hold beside its rows.
+pub(crate) fn sha256_of_file(path: &Path) -> io::Result<String> {
+    let (mut file, mut hash) = (BufReader::with_capacity(1 << 16, File::open(path)?), Hash::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        let length = chunk.len();
+        hash.update(chunk);
+        file.consume(length);
+    }
+    Ok(hexadecimal(hash.finalize()))
+}
+
+fn hexadecimal(digest: [u8; 32]) -> String {
+    digest.iter().fold(String::new(), |mut digits, byte| {
         let _ = write!(digits, "{byte:02x}");
         digits
     })

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::fingerprint::{Fingerprint, sha256};
+use crate::fingerprint::{Fingerprint, sha256_of_file};
 use crate::gate::Decision;
 use crate::record::{Checkout, Replies, Settings, Target, Variant};
 
@@ -57,7 +57,7 @@ impl Evidence {
 impl Sources {
     pub fn hash(target: &Target, data: &[PathBuf], baseline: &Path) -> Self {
         let hashed = |path: &Path| {
-            Some(Hashed { file: target.shown(path), sha256: sha256(std::fs::read(path).ok()?) })
+            Some(Hashed { file: target.shown(path), sha256: sha256_of_file(path).ok()? })
         };
         Self {
             data: data.iter().filter_map(|path| hashed(path)).collect(),
