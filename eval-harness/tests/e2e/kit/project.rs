@@ -109,6 +109,7 @@ impl Project {
             .env("CARGO_MANIFEST_DIR", &self.root)
             .env("CARGO_TARGET_DIR", scratch().join("target"))
             .env("CARGO_PROFILE_DEV_DEBUG", "0")
+            .env("CARGO_INCREMENTAL", "0")
             .env("GIT_CEILING_DIRECTORIES", scratch());
         command
     }
