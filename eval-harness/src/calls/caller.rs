@@ -254,9 +254,8 @@ impl Caller {
         let request = &placed.request;
         let shown = request.get("body").or_else(|| request.get("key")).unwrap_or(request);
         let answer = Some(&*recording.answer).filter(|answer| !answer.is_empty());
-        if let Reply::Timeout { .. } = recording.reply {
-            self.trace().run_out();
-        } else {
+        let is_timeout = matches!(recording.reply, Reply::Timeout { .. });
+        if !is_timeout {
             self.on_timeline(|calls| calls.add(key, &recording.overlap, recording.latency_ms));
         }
         let reply = recording.reply_fingerprint();
@@ -273,6 +272,11 @@ impl Caller {
             request_text: start_of(shown),
             reply_text: text::shorten(answer.unwrap_or(recording.reply.text()), SHOWN).into_owned(),
         });
+        // Last, since the executor may then end the attempt at once, and accepting would take a
+        // recording that the attempt does not name for unused.
+        if is_timeout {
+            self.trace().run_out();
+        }
     }
 }
 
